@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.25)
+project(roost VERSION 0.1.0 DESCRIPTION "A tmux-native manager for parallel coding agents" LANGUAGES CXX)
+
+option(ROOST_TESTS "Build the tests and benchmarks" OFF)
+option(ROOST_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(CLI11 REQUIRED)
+pkg_check_modules(libuv REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(ncursesw REQUIRED ncursesw)
+pkg_check_modules(libgit2 REQUIRED libgit2>=1.5)
+
+# Designated initialisers leave most fields at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers $<$<BOOL:${ROOST_WERROR}>:-Werror>)
+
+include(cmake/embed.cmake)
+roost_embed(embedded_source "${PROJECT_SOURCE_DIR}/data")
+
+# An object library, because verbs and daemon services register themselves and an archive would drop them.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*/*.cpp)
+add_library(roost_core OBJECT ${sources} ${embedded_source})
+target_include_directories(roost_core PUBLIC include)
+target_include_directories(roost_core SYSTEM PRIVATE ${libgit2_INCLUDE_DIRS} ${ncursesw_INCLUDE_DIRS})
+target_link_libraries(roost_core
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE PkgConfig::libuv PkgConfig::utf8proc ${ncursesw_LINK_LIBRARIES} tomlplusplus::tomlplusplus CLI11::CLI11
+          ${CMAKE_DL_LIBS})
+target_precompile_headers(roost_core PRIVATE cmake/precompiled.h)
+set_source_files_properties(src/util/version.cpp PROPERTIES COMPILE_DEFINITIONS ROOST_VERSION="${PROJECT_VERSION}")
+
+add_executable(roost src/main.cpp)
+target_link_libraries(roost PRIVATE roost_core)
+
+if(ROOST_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

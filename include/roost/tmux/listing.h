@@ -1,0 +1,46 @@
+#pragma once
+
+#include "roost/tmux/server.h"
+
+namespace roost::tmux {
+
+struct Pane {
+    std::string id;
+    std::string session;
+    int pid = 0;
+    bool dead = false;
+    std::optional<int> status; ///< of a dead pane, once tmux has reaped it: the code, or 128 plus the signal
+    Time activity = 0;         ///< its window's last output, to the second
+    int session_windows = 0;
+    int window_panes = 0;
+    int viewers = 0; ///< clients attached to its session
+    bool window_active = false;
+    std::string run; ///< `@roost_run`
+};
+
+struct Client {
+    std::string name;
+    int pid = 0;
+    std::string session;
+    std::string last_session; ///< a name
+};
+
+/// A server at one moment. It holds ids and numbers only, so no user's text can confuse it.
+struct Listing {
+    std::vector<Pane> panes;
+    std::vector<Client> clients;
+    Version version;
+    int server_pid = 0;
+};
+
+Line list_everything();
+Line list_clients();
+Listing parse_listing(std::string_view output);
+
+/// Why a control client could crash this server; empty if it could not.
+std::string control_hazard(const Listing& listing);
+
+/// Whether a change that sends no notification could bring such a hazard.
+bool hazard_can_appear_silently(Version version);
+
+} // namespace roost::tmux

@@ -1,0 +1,75 @@
+#include "roost/cli/dispatch.h"
+
+#include <unistd.h>
+
+#include <fmt/format.h>
+
+#include "roost/cli/help.h"
+#include "roost/cli/parse.h"
+#include "roost/util/console.h"
+#include "roost/util/unicode.h"
+#include "roost/util/version.h"
+
+namespace roost::cli {
+namespace {
+
+Verb find_verb(const std::string& name) {
+    const auto& rows = RegisteredVerb::rows();
+    if (const auto row = std::ranges::find(rows, name, &VerbRow::name); row != rows.end()) {
+        return row->describe();
+    }
+    Strings names;
+    for (const VerbRow& row : public_verbs()) {
+        names.emplace_back(row.name);
+    }
+    const std::string suggestion = did_you_mean(name, names);
+    throw Error(fmt::format("\"{}\" is not a verb", one_line(name, 80)),
+                suggestion.empty() ? "`roost --help` lists them." : suggestion, Exit::usage);
+}
+
+Exit run_verb(Strings words) {
+    if (words.empty()) {
+        words = {isatty(0) != 0 && isatty(1) != 0 ? "dashboard" : "ls"};
+    }
+    const std::string name = words.front();
+    words.erase(words.begin());
+    if (name == "--version" || name == "-V") {
+        print_line(fmt::format("roost {}", version()));
+    } else if (name == "--help" || name == "-h" || name == "help") {
+        print(words.empty() ? main_help() : verb_help(words[0], find_verb(words[0])));
+    } else {
+        const Verb verb = find_verb(name);
+        if (const auto arguments = parse_arguments(name, verb, std::move(words))) {
+            return verb.run(*arguments);
+        }
+        print(verb_help(name, verb));
+    }
+    return Exit::done;
+}
+
+int report(const Error& error) {
+    terminal_console().progress("");
+    std::fflush(stdout);
+    const std::string hint = error.hint().empty() ? "" : "\n" + error.hint();
+    std::fputs((paint("roost:", Colour::red, 2) + " " + printable(error.what() + hint) + "\n").c_str(), stderr);
+    return static_cast<int>(error.code());
+}
+
+} // namespace
+
+int dispatch(Strings words) {
+    try {
+        const Exit exit = run_verb(std::move(words));
+        terminal_console().progress("");
+        if (std::fflush(stdout) != 0 && errno != EPIPE) {
+            throw_errno("cannot write the output");
+        }
+        return static_cast<int>(exit);
+    } catch (const Error& error) {
+        return report(error);
+    } catch (const std::exception& error) {
+        return report(Error(error.what()));
+    }
+}
+
+} // namespace roost::cli
