@@ -1,7 +1,7 @@
 #pragma once
 
 #include "roost/config/settings.h"
-#include "roost/store/record.h"
+#include "roost/store/hook_call.h"
 #include "roost/util/console.h"
 
 namespace roost::fleet {
@@ -13,5 +13,9 @@ void before_launch(const config::Settings& settings, const store::Record& record
 /// Logs `tree_removed` and runs its hooks, waiting only for those named `sync-*`. Never throws.
 /// The record's folder may already be in the trash.
 void after_tree_removed(const config::Settings& settings, const store::Record& record);
+
+/// Runs the event's hooks in name order, less those that one of the two above has waited for. Failures go to
+/// `session.log`.
+void run_background_hooks(const store::HookCall& call);
 
 } // namespace roost::fleet

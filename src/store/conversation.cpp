@@ -1,0 +1,134 @@
+#include "roost/store/conversation.h"
+
+#include <array>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "roost/store/record.h"
+#include "roost/util/error.h"
+#include "roost/util/json.h"
+#include "roost/util/lines.h"
+
+namespace roost::store {
+namespace {
+
+constexpr std::array<std::string_view, 4> role_names{"user", "assistant", "tool_use", "tool_result"};
+
+/// Null for damaged text.
+Json parse_or_null(std::string_view text) {
+    try {
+        return parse_json(text, "a message");
+    } catch (const Error&) {
+        return {};
+    }
+}
+
+std::optional<Message> parse_message(std::string_view line) {
+    const Json json = parse_or_null(line.substr(0, line.rfind('}') + 1));
+    const auto* role = std::ranges::find(role_names, string_at(json, "role"));
+    if (role == role_names.end()) {
+        return std::nullopt;
+    }
+    return Message{.role = static_cast<Message::Role>(role - role_names.begin()),
+                   .time = parse_time(string_at(json, "time")),
+                   .text = string_at(json, "text"),
+                   .tool = string_at(json, "tool"),
+                   .call = string_at(json, "call"),
+                   .error = json.value("error", Json()) == true};
+}
+
+std::string bytes_at(const Fd& file, std::uint64_t offset, std::size_t count) {
+    std::string bytes(count, '\0');
+    bytes.resize(std::max<ssize_t>(pread(file.get(), bytes.data(), count, static_cast<off_t>(offset)), 0));
+    return bytes;
+}
+
+std::string tail_fingerprint(const Fd& file, std::uint64_t size) {
+    const std::uint64_t count = std::min<std::uint64_t>(size, 256);
+    return fingerprint(bytes_at(file, size - count, count));
+}
+
+} // namespace
+
+std::string_view name_of(Message::Role role) {
+    return role_names.at(static_cast<std::size_t>(role));
+}
+
+Json message_to_json(const Message& message) {
+    Json json{{"role", name_of(message.role)}, {"time", format_time(message.time)}, {"text", message.text}};
+    if (!message.tool.empty()) {
+        json["tool"] = message.tool;
+    }
+    if (!message.call.empty()) {
+        json["call"] = message.call;
+    }
+    if (message.error) {
+        json["error"] = true;
+    }
+    return json;
+}
+
+std::string gist(const Message& message) {
+    const Json input = message.role == Message::Role::tool_use ? parse_or_null(message.text) : Json();
+    for (const char* key :
+         {"command", "cmd", "pattern", "file_path", "filePath", "path", "url", "query", "description"}) {
+        if (std::string value = string_at(input, key); !value.empty()) {
+            return value;
+        }
+    }
+    return message.text;
+}
+
+fs::path conversation_file(const std::string& id) {
+    return record_dir(id) / "conversation.json";
+}
+
+void read_conversation(const std::string& id, const MessageSink& sink, std::uint64_t last_bytes) {
+    const fs::path file = conversation_file(id);
+    const std::uint64_t size = size_of_file(file);
+    read_lines(file, size - std::min(size, last_bytes), [&](std::string_view line) {
+        if (const auto message = parse_message(line)) {
+            sink(*message);
+        }
+    });
+}
+
+bool ConversationWriter::can_continue(const std::string& id, const ConversationMark& mark) {
+    const Fd file(open(conversation_file(id).c_str(), O_RDONLY | O_CLOEXEC));
+    return file && tail_fingerprint(file, mark.size) == mark.tail;
+}
+
+ConversationWriter::ConversationWriter(const std::string& id, const ConversationMark& mark)
+    : m_path(conversation_file(id)), m_file(open_file(m_path, O_RDWR | O_CREAT)), m_size(mark.size) {}
+
+void ConversationWriter::add(const Message& message) {
+    constexpr std::size_t most_pending = 1 << 20;
+    m_pending += m_size == 0 && m_pending.empty() ? "[\n" : ",\n";
+    m_pending += dump_json(message_to_json(message));
+    if (m_pending.size() > most_pending) {
+        commit();
+    }
+}
+
+void ConversationWriter::restart() {
+    m_size = 0;
+    m_pending.clear();
+}
+
+ConversationMark ConversationWriter::commit() {
+    const std::uint64_t size = m_size + m_pending.size();
+    m_pending += size == 0 ? "[]\n" : "\n]\n";
+    // An unchanged file keeps its time, which is what readers and the mirror go by.
+    if (bytes_at(m_file, m_size, m_pending.size() + 1) != m_pending) {
+        lseek(m_file.get(), static_cast<off_t>(m_size), SEEK_SET);
+        write_all(m_file.get(), m_pending, m_path);
+        if (ftruncate(m_file.get(), static_cast<off_t>(m_size + m_pending.size())) != 0) {
+            throw_errno("cannot write " + m_path.string());
+        }
+    }
+    m_size = size;
+    m_pending.clear();
+    return {size, tail_fingerprint(m_file, size)};
+}
+
+} // namespace roost::store
