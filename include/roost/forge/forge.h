@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "roost/util/clock.h"
+#include "roost/util/environment.h"
 #include "roost/util/files.h"
 #include "roost/util/text.h"
 
@@ -20,6 +21,9 @@ struct Request {
     std::string head_commit;
     std::string base_branch; ///< where it merges to
     bool from_fork = false;
+    std::string head_owner; ///< the account that holds the head branch
+    Time created = 0;
+    Time closed = 0; ///< when it was merged or closed
 
     bool ended() const { return standing == "merged" || standing == "closed"; }
 };
@@ -43,5 +47,12 @@ Answer find_requests(const fs::path& project, const std::vector<Subject>& subjec
 
 /// One request by number, asked afresh. Throws an `Error` that says what is missing or wrong.
 Request fetch_request(const fs::path& project, int number);
+
+/// Our variables that gh and glab need to log in and get through a proxy. The daemon's environment has none, so
+/// a command that lists agents lends it these.
+Environment credentials();
+
+/// Whether gh or glab is on PATH.
+bool has_tool();
 
 } // namespace roost::forge

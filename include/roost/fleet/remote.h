@@ -1,0 +1,37 @@
+#pragma once
+
+// Agents on other hosts.
+
+#include "roost/config/settings.h"
+#include "roost/fleet/attach.h"
+#include "roost/util/process.h"
+
+namespace roost::fleet {
+
+struct RemoteId {
+    std::string host;
+    std::string id;
+};
+
+/// Takes `HOST:ID` apart; nothing for an id of this machine.
+std::optional<RemoteId> split_remote_id(const std::string& id);
+
+/// Runs a verb on that host and collects what it prints, which is not yet printable. Never prompts, and is safe to
+/// call from several threads. Throws if the host cannot be reached.
+Outcome run_there(const std::string& host, const Strings& words, const std::string& input = {});
+
+/// Shows the agent if it and the person are on different machines: in a tmux window here, or outside tmux in this
+/// terminal. False if both are here.
+bool attach_elsewhere(const std::string& id, const Viewer& viewer);
+
+struct HostCheck {
+    std::string name;
+    bool ok = false;
+    std::string detail; ///< the version of its roost, or what is wrong
+    std::string hint;
+};
+
+/// Tries all configured hosts at once, as the daemon would reach them.
+std::vector<HostCheck> check_hosts(const config::Settings& settings);
+
+} // namespace roost::fleet
