@@ -1,0 +1,11 @@
+#pragma once
+
+#include "roost/config/settings.h"
+#include "roost/store/record.h"
+
+namespace roost::fleet {
+
+/// Gives the record a block of ports that no other agent has. Its folder must exist already.
+void assign_ports(const config::Settings& settings, store::Record& record);
+
+} // namespace roost::fleet

@@ -1,0 +1,95 @@
+#include "roost/fleet/ports.h"
+
+#include <fmt/format.h>
+
+#include "roost/store/status.h"
+#include "roost/util/error.h"
+#include "roost/util/paths.h"
+
+namespace roost::fleet {
+namespace {
+
+constexpr std::int64_t first_ephemeral_port = 32768;
+constexpr std::int64_t port_limit = 65536;
+
+struct Block {
+    std::int64_t size = 0;
+    std::string id;
+};
+
+/// By first port. One small file, so that a start need not read every record.
+using Blocks = std::map<std::int64_t, Block>;
+
+Blocks read_blocks(const fs::path& file) {
+    Blocks blocks;
+    for (const std::string& line : split(read_file_if_present(file).value_or(""), '\n')) {
+        if (const Strings words = split(line, ' '); words.size() == 3 && store::is_valid_id(words[2])) {
+            blocks[parse_integer(words[0]).value_or(0)] = {parse_integer(words[1]).value_or(0), words[2]};
+        }
+    }
+    return blocks;
+}
+
+void write_blocks(const fs::path& file, const Blocks& blocks) {
+    std::string text;
+    for (const auto& [first, block] : blocks) {
+        text += fmt::format("{} {} {}\n", first, block.size, block.id);
+    }
+    write_file(file, text);
+}
+
+std::int64_t first_gap(const Blocks& blocks, const config::Settings& settings) {
+    std::int64_t port = settings.port_base;
+    for (const auto& [first, block] : blocks) {
+        if (first < port + settings.port_block) {
+            port = std::max(port, first + block.size);
+        }
+    }
+    return port;
+}
+
+/// Takes the block of the first finished agent that has one in the range. False if there is none.
+bool take_from_finished(Blocks& blocks, const config::Settings& settings) {
+    const auto block = std::find_if(blocks.lower_bound(settings.port_base), blocks.end(), [](const auto& row) {
+        const store::Status status = store::load_status(row.second.id);
+        return status.since != 0 && store::is_finished(status.state) && !status.lost;
+    });
+    if (block == blocks.end()) {
+        return false;
+    }
+    store::update_record(block->second.id, [](store::Record& record) { record.port = record.ports = 0; });
+    blocks.erase(block);
+    return true;
+}
+
+} // namespace
+
+void assign_ports(const config::Settings& settings, store::Record& record) {
+    if (settings.port_block == 0) {
+        return;
+    }
+    if (settings.port_base < 1 || settings.port_base > port_limit - settings.port_block) {
+        throw Error("`port_base` and `port_block` must give ports from 1 to 65535");
+    }
+    const fs::path file = state_dir() / "ports";
+    const FileLock lock(make_private_dir(run_dir()) / "ports.lock");
+    Blocks blocks = read_blocks(file);
+    std::erase_if(blocks, [&](const auto& row) { return row.second.id == record.id; });
+    const auto fits = [&](std::int64_t limit) { return first_gap(blocks, settings) + settings.port_block <= limit; };
+    // A removed agent keeps its block for as long as there is room, since `undo` may bring it back.
+    if (!fits(settings.port_base < first_ephemeral_port ? first_ephemeral_port : port_limit)) {
+        std::erase_if(blocks, [](const auto& row) { return !path_taken(store::record_dir(row.second.id)); });
+    }
+    while (!fits(port_limit)) {
+        if (!take_from_finished(blocks, settings)) {
+            throw Error(fmt::format("no block of {} ports is free from {} up", settings.port_block, settings.port_base),
+                        "Lower `port_base` or `port_block`, or stop some agents.", Exit::blocked);
+        }
+    }
+    record.port = static_cast<int>(first_gap(blocks, settings));
+    record.ports = static_cast<int>(settings.port_block);
+    blocks[record.port] = {record.ports, record.id};
+    write_blocks(file, blocks);
+}
+
+} // namespace roost::fleet
