@@ -41,7 +41,6 @@ store::AgentView start(const StartRequest& request, Console& console) {
     const config::Settings settings = settings_for(record.project, console);
     record.agent = request.exec ? "" : (request.agent.empty() ? config::default_agent(settings) : request.agent);
     agents::check_launchable(settings, record);
-    check_limits(settings, request.parent);
     const bool wants_tree = repository && request.share_with.empty() &&
                             (request.force_worktree || (settings.worktrees && !request.no_worktree && !request.exec));
     if (wants_tree) {
@@ -54,6 +53,8 @@ store::AgentView start(const StartRequest& request, Console& console) {
                             : Claim::exact(request.name);
     record.id = claim.id();
     try {
+        const Seat seat(settings, record.id, request.parent);
+        record.parent = seat.parent();
         assign_ports(settings, record);
         if (wants_tree) {
             const workspace::Source source(*repository);
