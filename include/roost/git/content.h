@@ -13,7 +13,7 @@ struct Hunk {
 
 std::vector<Hunk> find_hunks(std::string_view before, std::string_view after);
 
-/// Whether two edits of `base` merge without a conflict. Binary content never does.
-bool merges_cleanly(std::string_view base, std::string_view ours, std::string_view theirs);
+/// Two edits of `base` merged; nothing if they conflict, as binary content always does.
+std::optional<std::string> merge_text(std::string_view base, std::string_view ours, std::string_view theirs);
 
 } // namespace roost::git

@@ -25,7 +25,8 @@ struct SnapshotOptions {
 /// Throws if that folder is no longer the top of a checkout.
 Snapshot take_snapshot(const git::Git& git, const store::Tree& tree, const SnapshotOptions& options = {});
 
-/// A commit of the snapshot's files on top of its head, made by roost. No ref moves and no hook runs.
+/// A commit of the snapshot's files on top of its head, made by roost. If something else was staged, a second parent
+/// holds that. No ref moves and no hook runs.
 std::string commit_snapshot(const git::Git& git, const Snapshot& snapshot, const std::string& message);
 
 } // namespace roost::workspace

@@ -1,0 +1,99 @@
+#include "roost/git/content.h"
+
+#include <dlfcn.h>
+
+#include <fmt/format.h>
+#include <git2.h>
+
+#include "roost/util/error.h"
+
+namespace roost::git {
+namespace {
+
+#ifdef __APPLE__
+constexpr const char* soname = "libgit2." LIBGIT2_SOVERSION ".dylib";
+#else
+constexpr const char* soname = "libgit2.so." LIBGIT2_SOVERSION;
+#endif
+
+/// libgit2 is not linked, because loading it and all that it needs would slow the start of every command.
+void* load_library() {
+    void* library = dlopen(soname, RTLD_LAZY);
+    if (library == nullptr) {
+        throw Error(fmt::format("cannot load libgit2: {}", dlerror()), "Install it, or build roost again.");
+    }
+    // Only the set-up for networks can fail, and buffers do not need it.
+    reinterpret_cast<decltype(&git_libgit2_init)>(dlsym(library, "git_libgit2_init"))();
+    return library;
+}
+
+void* find_symbol(const char* name) {
+    static void* const library = load_library();
+    return dlsym(library, name);
+}
+
+#define LIBGIT2(name) reinterpret_cast<decltype(&(name))>(find_symbol(#name))
+
+void require(int status) {
+    if (status < 0) {
+        const git_error* error = LIBGIT2(git_error_last)();
+        throw Error(fmt::format("libgit2 failed: {}", error != nullptr ? error->message : "out of memory"));
+    }
+}
+
+std::string without_newline(std::string_view text) {
+    text.remove_suffix(text.ends_with('\n') ? 1 : 0);
+    return std::string(text);
+}
+
+int add_hunk(const git_diff_delta* /*delta*/, const git_diff_hunk* hunk, void* hunks) {
+    static_cast<std::vector<Hunk>*>(hunks)->push_back({.header = without_newline({hunk->header, hunk->header_len})});
+    return 0;
+}
+
+int add_line(const git_diff_delta* /*delta*/, const git_diff_hunk* /*hunk*/, const git_diff_line* line, void* hunks) {
+    const bool is_content = contains(" +-", {&line->origin, 1});
+    static_cast<std::vector<Hunk>*>(hunks)->back().lines.push_back(
+        is_content ? line->origin + without_newline({line->content, line->content_len})
+                   : "\\ No newline at end of file");
+    return 0;
+}
+
+/// As git tells it.
+bool is_binary(std::string_view content) {
+    return content.substr(0, 8000).find('\0') != std::string_view::npos;
+}
+
+git_merge_file_input merge_input(std::string_view content) {
+    return {.version = GIT_MERGE_FILE_INPUT_VERSION, .ptr = content.data(), .size = content.size()};
+}
+
+} // namespace
+
+std::vector<Hunk> find_hunks(std::string_view before, std::string_view after) {
+    git_diff_options options = GIT_DIFF_OPTIONS_INIT;
+    options.flags = GIT_DIFF_FORCE_TEXT | GIT_DIFF_INDENT_HEURISTIC;
+    std::vector<Hunk> hunks;
+    require(LIBGIT2(git_diff_buffers)(before.data(), before.size(), nullptr, after.data(), after.size(), nullptr,
+                                      &options, nullptr, nullptr, add_hunk, add_line, &hunks));
+    return hunks;
+}
+
+std::optional<std::string> merge_text(std::string_view base, std::string_view ours, std::string_view theirs) {
+    if (is_binary(base) || is_binary(ours) || is_binary(theirs)) {
+        return std::nullopt;
+    }
+    const git_merge_file_input ancestor = merge_input(base);
+    const git_merge_file_input first = merge_input(ours);
+    const git_merge_file_input second = merge_input(theirs);
+    git_merge_file_result result{};
+    require(LIBGIT2(git_merge_file)(&result, &ancestor, &first, &second, nullptr));
+    std::optional<std::string> merged;
+    if (result.automergeable != 0) {
+        merged = std::string_view(result.ptr, result.len);
+    }
+    LIBGIT2(git_merge_file_result_free)(&result);
+    return merged;
+}
+
+} // namespace roost::git
