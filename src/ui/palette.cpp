@@ -72,8 +72,8 @@ Style adapt(Style style, int colours) {
 }
 
 char to_ascii(char32_t code) {
-    constexpr std::u32string_view shapes = U"─━═│║┃▌▎…·•●○◌◆■✓✗▲±★›❯▸↑↓←→−‘’“”–—▾";
-    constexpr std::string_view likes = "--=||#||~-**o.?_+x!~^>>>^v<>-''\"\"--v";
+    constexpr std::u32string_view shapes = U"─━═│║┃▌▎…·•●○◌◆◇▪✓✗▲±★»›❯▸↑↓←→‘’“”–—";
+    constexpr std::string_view likes = "--=||#||~-**o.?z_+x!~^>>>>^v<>''\"\"--";
     static_assert(shapes.size() == likes.size());
     if (code < 0x80) {
         return static_cast<char>(code);

@@ -21,6 +21,9 @@ Line hint_line(const std::vector<Hint>& hints, int width) {
 }
 
 Rect draw_frame(Grid& grid, Rect box, const Line& title, Style border) {
+    if (box.width < 2 || box.height < 2) {
+        return {};
+    }
     grid.fill(box, "─", border);
     grid.fill(box.inset(0, 1), "│", border);
     grid.fill(box.inset(1, 1), " ");
