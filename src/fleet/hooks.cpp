@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <sys/wait.h>
 #include <thread>
-#include <unistd.h>
 
 #include <fmt/format.h>
 
@@ -13,6 +12,7 @@
 #include "roost/config/snapshot.h"
 #include "roost/store/session_log.h"
 #include "roost/util/error.h"
+#include "roost/util/lines.h"
 #include "roost/util/paths.h"
 #include "roost/util/platform.h"
 #include "roost/util/process.h"
@@ -48,8 +48,7 @@ std::string skipped(const fs::path& hook) {
 
 /// The system's own words for these faults name the wrong file, or none.
 std::string why_it_cannot_start(const fs::path& hook) {
-    std::string start(256, '\0');
-    start.resize(std::max<ssize_t>(read(open_file(hook, O_RDONLY).get(), start.data(), start.size()), 0));
+    const std::string start = read_bytes(hook, 0, 256);
     const std::string line = start.substr(0, start.find('\n'));
     if (line.starts_with("\ufeff")) {
         return "it starts with a byte order mark. Save it without one";
@@ -79,7 +78,7 @@ public:
         : m_call(call), m_record(store::record_of(call)),
           m_log_file(path_taken(store::record_dir(call.id)) ? store::session_log_file(call.id)
                                                             : state_dir() / "hooks.log"),
-          m_log(open_file(m_log_file, O_RDWR | O_CREAT | O_APPEND)) {}
+          m_log(open_file(m_log_file, O_WRONLY | O_CREAT | O_APPEND)) {}
 
     const fs::path& project() const { return m_record.project; }
 
@@ -93,7 +92,7 @@ public:
         }
         const std::string name = fmt::format("hook {}/{}", m_call.event, hook.filename().string());
         log(name + " runs for " + m_call.id);
-        const off_t start = lseek(m_log.get(), 0, SEEK_END);
+        const std::uint64_t start = size_of_file(m_log_file);
         const std::string failure = attempt(hook, std::chrono::seconds(settings.hook_timeout));
         if (failure.empty()) {
             return {};
@@ -131,10 +130,10 @@ private:
         return status.value_or(0) == 0 ? "" : fmt::format("exit status {}", *status);
     }
 
-    std::string output_since(off_t start) const {
-        constexpr off_t shown = 2000;
-        lseek(m_log.get(), std::max(start, lseek(m_log.get(), 0, SEEK_END) - shown), SEEK_SET);
-        return std::string(trim(read_all(m_log.get(), m_log_file)));
+    std::string output_since(std::uint64_t start) const {
+        constexpr std::uint64_t shown = 2000;
+        const std::uint64_t end = std::max(size_of_file(m_log_file), shown);
+        return std::string(trim(read_bytes(m_log_file, std::max(start, end - shown), shown)));
     }
 };
 

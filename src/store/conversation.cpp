@@ -14,17 +14,8 @@ namespace {
 
 constexpr std::array<std::string_view, 4> role_names{"user", "assistant", "tool_use", "tool_result"};
 
-/// Null for damaged text.
-Json parse_or_null(std::string_view text) {
-    try {
-        return parse_json(text, "a message");
-    } catch (const Error&) {
-        return {};
-    }
-}
-
 std::optional<Message> parse_message(std::string_view line) {
-    const Json json = parse_or_null(line.substr(0, line.rfind('}') + 1));
+    const Json json = parse_line(line.substr(0, line.rfind('}') + 1));
     const auto* role = std::ranges::find(role_names, string_at(json, "role"));
     if (role == role_names.end()) {
         return std::nullopt;
@@ -37,15 +28,12 @@ std::optional<Message> parse_message(std::string_view line) {
                    .error = json.value("error", Json()) == true};
 }
 
-std::string bytes_at(const Fd& file, std::uint64_t offset, std::size_t count) {
-    std::string bytes(count, '\0');
-    bytes.resize(std::max<ssize_t>(pread(file.get(), bytes.data(), count, static_cast<off_t>(offset)), 0));
-    return bytes;
-}
-
-std::string tail_fingerprint(const Fd& file, std::uint64_t size) {
-    const std::uint64_t count = std::min<std::uint64_t>(size, 256);
-    return fingerprint(bytes_at(file, size - count, count));
+void read_messages(const fs::path& file, std::uint64_t offset, const MessageSink& sink) {
+    read_lines(file, offset, [&](std::string_view line) {
+        if (const auto message = parse_message(line)) {
+            sink(*message);
+        }
+    });
 }
 
 } // namespace
@@ -69,7 +57,7 @@ Json message_to_json(const Message& message) {
 }
 
 std::string gist(const Message& message) {
-    const Json input = message.role == Message::Role::tool_use ? parse_or_null(message.text) : Json();
+    const Json input = message.role == Message::Role::tool_use ? parse_line(message.text) : Json();
     for (const char* key :
          {"command", "cmd", "pattern", "file_path", "filePath", "path", "url", "query", "description"}) {
         if (std::string value = string_at(input, key); !value.empty()) {
@@ -86,20 +74,32 @@ fs::path conversation_file(const std::string& id) {
 void read_conversation(const std::string& id, const MessageSink& sink, std::uint64_t last_bytes) {
     const fs::path file = conversation_file(id);
     const std::uint64_t size = size_of_file(file);
-    read_lines(file, size - std::min(size, last_bytes), [&](std::string_view line) {
-        if (const auto message = parse_message(line)) {
-            sink(*message);
-        }
+    read_messages(file, size - std::min(size, last_bytes), sink);
+}
+
+Time ConversationWriter::salvage(const std::string& id, ConversationMark& mark) {
+    const fs::path file = conversation_file(id);
+    const fs::path original = record_dir(id) / "conversation.damaged.json";
+    fs::rename(file, original);
+    ConversationWriter writer(id, {});
+    Time latest = 0;
+    read_messages(original, 0, [&](const Message& message) {
+        writer.add(message);
+        latest = std::max(latest, message.time);
     });
+    mark = writer.commit();
+    if (size_of_file(file) == size_of_file(original)) {
+        fs::remove(original);
+    }
+    return latest;
 }
 
 bool ConversationWriter::can_continue(const std::string& id, const ConversationMark& mark) {
-    const Fd file(open(conversation_file(id).c_str(), O_RDONLY | O_CLOEXEC));
-    return file && tail_fingerprint(file, mark.size) == mark.tail;
+    return fingerprint_before(conversation_file(id), mark.size) == mark.tail;
 }
 
 ConversationWriter::ConversationWriter(const std::string& id, const ConversationMark& mark)
-    : m_path(conversation_file(id)), m_file(open_file(m_path, O_RDWR | O_CREAT)), m_size(mark.size) {}
+    : m_path(conversation_file(id)), m_file(open_file(m_path, O_WRONLY | O_CREAT)), m_size(mark.size) {}
 
 void ConversationWriter::add(const Message& message) {
     constexpr std::size_t most_pending = 1 << 20;
@@ -119,7 +119,7 @@ ConversationMark ConversationWriter::commit() {
     const std::uint64_t size = m_size + m_pending.size();
     m_pending += size == 0 ? "[]\n" : "\n]\n";
     // An unchanged file keeps its time, which is what readers and the mirror go by.
-    if (bytes_at(m_file, m_size, m_pending.size() + 1) != m_pending) {
+    if (read_bytes(m_path, m_size, m_pending.size() + 1) != m_pending) {
         lseek(m_file.get(), static_cast<off_t>(m_size), SEEK_SET);
         write_all(m_file.get(), m_pending, m_path);
         if (ftruncate(m_file.get(), static_cast<off_t>(m_size + m_pending.size())) != 0) {
@@ -128,7 +128,7 @@ ConversationMark ConversationWriter::commit() {
     }
     m_size = size;
     m_pending.clear();
-    return {size, tail_fingerprint(m_file, size)};
+    return {size, fingerprint_before(m_path, size)};
 }
 
 } // namespace roost::store

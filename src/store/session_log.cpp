@@ -11,6 +11,10 @@ fs::path session_log_file(const std::string& id) {
     return record_dir(id) / "session.log";
 }
 
+fs::path progress_file(const std::string& id) {
+    return record_dir(id) / ".progress.json";
+}
+
 std::string session_log_line(Time time, std::string_view text) {
     return fmt::format("{}  {}\n", format_time(time), printable(text));
 }

@@ -49,6 +49,10 @@ public:
     /// Whether the file still holds what the mark was taken from.
     static bool can_continue(const std::string& id, const ConversationMark& mark);
 
+    /// Writes the file anew from the messages that can still be read, and sets the mark. If anything was left out, the
+    /// original stays beside it. Returns the time of the latest message.
+    static Time salvage(const std::string& id, ConversationMark& mark);
+
     /// Whatever follows the mark is replaced.
     ConversationWriter(const std::string& id, const ConversationMark& mark);
 

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "roost/store/record.h"
+#include "roost/util/console.h"
+
+namespace roost::fleet {
+
+/// Brings `conversation.json`, `session.log`, the closing figures and the mirror up to date, reading only what is new.
+/// Does nothing if the record is gone. Any process may call it at any time, except the daemon.
+void refresh_record(const std::string& id);
+
+/// The same for each, with a warning in place of an exception. Returns whether all went well.
+bool refresh_records(const Strings& ids, Console& console);
+
+/// Copies what changed in the record to `.roost/sessions/` in its main checkout.
+void mirror_record(const store::Record& record);
+
+/// Moves to the trash those of these records that are past `retention_days` and have neither a tree nor an unlanded
+/// branch left.
+void expire_records(const Strings& ids, Console& console);
+
+} // namespace roost::fleet
