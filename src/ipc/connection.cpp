@@ -51,6 +51,7 @@ bool Connection::send(const Json& message) {
         write_all(m_socket.get(), dump_json(message) + "\n", "to the daemon");
         return true;
     } catch (const Error&) {
+        m_unread = true;
         return false;
     }
 }
@@ -70,6 +71,7 @@ std::optional<std::string> Connection::receive(Duration timeout) {
         std::array<char, 65536> buffer;
         const ssize_t size = read(m_socket.get(), buffer.data(), buffer.size());
         if (size <= 0 || m_received.size() > max_message) {
+            m_unread |= size < 0 && errno == ECONNRESET;
             return std::nullopt;
         }
         m_received.append(buffer.data(), size);

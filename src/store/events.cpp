@@ -68,10 +68,11 @@ std::vector<Event> read_events(const std::string& id, std::uint64_t& offset) {
     lseek(file.get(), static_cast<off_t>(offset), SEEK_SET);
     std::string text = read_all(file.get(), path);
     text.resize(text.rfind('\n') + 1);
-    offset += text.size();
     std::vector<Event> events;
     for (const std::string& line : split(text, '\n')) {
+        offset += line.size() + 1;
         if (auto event = parse_event(line)) {
+            event->end = offset;
             events.push_back(std::move(*event));
         }
     }

@@ -45,6 +45,7 @@ void fields(Io& io, Record& record) {
     io.time("started", record.created);
     io.time("ended", record.ended);
     io("turns", record.turns);
+    io("reported_model", record.usage.model);
     io("input_tokens", record.usage.input_tokens);
     io("output_tokens", record.usage.output_tokens);
     io("tools", record.usage.tools);

@@ -54,6 +54,7 @@ void fields(Io& io, Status& status) {
     io("run", status.place.run);
     io("pane", status.place.pane);
     io("session", status.place.session);
+    io.nonzero("server_pid", status.place.server_pid);
     io.nonzero("pid", status.place.pid);
     io("pid_started", status.place.pid_started);
     io("reports", status.reports);

@@ -240,6 +240,7 @@ struct AsyncRun::State {
     std::string input;
     Outcome outcome;
     Timer deadline;
+    pid_t group = 0; ///< while it runs in its own session
     std::optional<ChildWatch> child;
 
     static void collect(Channel& channel, Fd fd, std::string& into) {
@@ -273,9 +274,11 @@ AsyncRun::AsyncRun(const Command& command, std::function<void(Outcome)> done) : 
         }
         state.in.close();
         state.deadline.stop();
+        state.group = 0;
         state.outcome.status = status;
         done(std::move(state.outcome));
     });
+    state.group = command.own_session ? pid : 0;
     State::collect(state.out, std::move(out.reader), state.outcome.out);
     State::collect(state.err, std::move(err.reader), state.outcome.err);
     state.input = command.input;
@@ -291,6 +294,10 @@ AsyncRun::AsyncRun(const Command& command, std::function<void(Outcome)> done) : 
     }
 }
 
-AsyncRun::~AsyncRun() = default;
+AsyncRun::~AsyncRun() {
+    if (m_state->group != 0) {
+        kill(-m_state->group, SIGKILL);
+    }
+}
 
 } // namespace roost::loop

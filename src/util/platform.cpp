@@ -72,7 +72,7 @@ std::optional<ProcessInfo> process_info(pid_t pid) {
                        .foreground_group = static_cast<pid_t>(field(8)),
                        .started = field(22),
                        .resident_bytes = field(24) * sysconf(_SC_PAGESIZE),
-                       .ignores_term = (field(33) & (1 << (SIGTERM - 1))) != 0,
+                       .is_interactive_shell = (field(33) & (1 << (SIGTSTP - 1))) != 0,
                        .name = stat.substr(name_start + 1, name_end - name_start - 1)};
 }
 

@@ -68,6 +68,7 @@ struct VerbRow {
 using RegisteredVerb = Registered<VerbRow>;
 
 inline constexpr std::string_view json_help = "Print JSON";
+inline constexpr std::string_view id_help = "An id, or the start of one; inside an agent's pane, that agent";
 
 /// Write the answer to stdout. `print_line` makes it printable and ends the line.
 void print(std::string_view bytes);

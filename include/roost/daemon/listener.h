@@ -10,13 +10,16 @@
 namespace roost::daemon {
 
 /// One connection. Keep the pointer to reply later; once the other end has gone, replies are dropped.
-class Peer {
+class Peer : public std::enable_shared_from_this<Peer> {
 public:
     void reply(const Json& message = Json::object());
     void fail(const Error& error);
 
     /// A reply that is already JSON text on one line.
     void reply_text(std::string_view line);
+
+    /// Wraps a later step of a handler, so that an exception in it becomes the failure reply too.
+    loop::Callback guard(loop::Callback step);
 
     bool connected() const { return m_stream.has_value(); }
 
@@ -42,11 +45,17 @@ public:
 
     void handle(const std::string& op, Handler handler);
 
-    /// Sees every request first. If it returns false the request is dropped.
+    /// Hears of each request for an op that another service handles, such as `list`.
+    void observe(const std::string& op, std::function<void(const Json& request)> observer);
+
+    /// Sees every request first. If it returns false, the client is told to ask again.
     void intercept(std::function<bool(const Json& request)> gate) { m_gate = std::move(gate); }
 
     /// Requests queue in the socket until this is called.
     void start();
+
+    /// Closes the socket, so that new clients start another daemon.
+    void stop();
 
     std::size_t connections() const { return m_peers.size(); }
     std::size_t open_requests() const;
@@ -56,6 +65,7 @@ private:
     std::optional<loop::FdWatch> m_watch;
     loop::Timer m_pause;
     std::map<std::string, Handler> m_handlers;
+    std::multimap<std::string, std::function<void(const Json&)>> m_observers;
     std::function<bool(const Json&)> m_gate;
     std::map<Peer*, PeerPtr> m_peers;
 

@@ -18,11 +18,19 @@ public:
     const tmux::Listing& listing() const { return m_listing; }
     const tmux::Pane* pane_of(const Agent& agent) const;
 
-    /// The attached clients, less our own.
-    std::vector<tmux::Client> people() const;
+    std::vector<tmux::Client> people() const { return m_listing.people(); }
+
+    /// Why the last listing failed, if a server runs but did not give one.
+    const std::string& problem() const { return m_problem; }
 
     /// Calls back once a listing that started after this call has been applied, or has failed.
     void sync(loop::Callback done = {});
+
+    /// The same, without waiting for the looks at panes and the closings that the listing leads to.
+    void list(loop::Callback done);
+
+    /// Closes the pane of a launch that failed, if it has one.
+    void discard(const std::string& run, loop::Callback done);
 
     /// Something happened to this agent: look at its pane soon, and keep a fast pace for a while.
     void stir(const std::string& id);
@@ -30,15 +38,14 @@ public:
     /// Captures the agent's pane now and feeds the state machine, then calls back. False if the pane could not be read.
     void look(const std::string& id, std::function<void(bool)> done);
 
-    /// Saves the pane's last output, closes it and records the ending. Does nothing if that is already under way.
-    void finish(Agent& agent, const agents::Ending& ending);
+    /// Gives up the control client for good, as the daemon leaves.
+    void release();
 
 private:
     struct Watch {
         Time looked = 0;   ///< when its last capture was asked for
         Time activity = 0; ///< its window's, as last listed
         Time stirred = 0;
-        bool finishing = false;
     };
 
     Roster& m_roster;
@@ -46,10 +53,15 @@ private:
     std::function<void(ServerTracker&)> m_on_listing;
     tmux::Link m_link;
     tmux::Listing m_listing;
+    std::string m_problem;
+    std::set<std::string> m_finishing; ///< runs whose panes are being closed
     std::map<std::string, std::size_t> m_pane_by_run;
     std::map<std::string, Watch> m_watches; ///< by run
     loop::Timer m_timer;
     bool m_listing_open = false;
+    bool m_tick_missed = false;
+    bool m_released = false;
+    std::size_t m_open_looks = 0;
     Time m_last_tick = 0;
     std::vector<loop::Callback> m_next_waiters;
 
@@ -57,10 +69,14 @@ private:
     bool wants_look(Agent& agent, Time time);
     void schedule(Duration delay);
     void tick();
+    void look_where_due();
+    void after_open_work(const tmux::Link::OnReply& done);
     void apply(const tmux::Reply& reply, const std::set<std::string>& expected_runs);
     void follow_pane(Agent& agent, const tmux::Pane& pane);
     void see(Agent& agent, agents::Screen screen);
-    void close_strays();
+    void lose_pane(Agent& agent);
+    void finish(Agent& agent, const tmux::Pane& pane);
+    void close_strays(const std::set<std::string>& live_runs);
     Duration pace();
 };
 
@@ -87,7 +103,11 @@ private:
     std::vector<std::function<void(ServerTracker&)>> m_observers;
 };
 
+/// Whether the agent's process, as last seen, still runs.
+bool process_runs(const store::Place& place);
+
 /// Names one launch. Its start tells this daemon's panes from those of another state folder.
 std::string new_run_name();
+bool is_our_run(std::string_view run);
 
 } // namespace roost::daemon

@@ -13,6 +13,9 @@ struct Viewer {
 
 enum class Jump { waiting, next, previous, last };
 
+/// The agent whose pane or session the viewer is in; empty if none.
+std::string agent_in_view(const Viewer& viewer);
+
 /// The agent to jump to from the viewer's pane. Throws if there is none.
 std::string jump_target(Jump jump, const Viewer& viewer = {});
 

@@ -14,6 +14,9 @@ store::AgentView launch(const config::Settings& settings, const store::Record& r
 /// Brings back a parked or finished agent on its conversation, with `text` as its next turn if there is any.
 store::AgentView resume(const std::string& id, const std::string& text, Console& console);
 
+/// Resumes the agents that were live when their tmux server or the machine went down. Returns their ids.
+Strings resume_lost(Console& console);
+
 /// Closes an idle agent's pane. Refuses, with `Exit::blocked`, one that is busy or could not resume.
 store::AgentView park(const std::string& id);
 

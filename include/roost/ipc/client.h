@@ -11,8 +11,14 @@ namespace roost::ipc {
 /// One request and its reply, for any op. A zero `timeout` waits as long as it takes.
 Json call(const std::string& op, Json arguments, Duration timeout = 60s);
 
+/// The same, with the reply as it came.
+std::string call_for_text(const std::string& op, const Json& arguments, Duration timeout = 60s);
+
 /// A connection on which the request has been sent, for an op whose replies keep coming.
 Connection open_stream(const std::string& op, Json arguments);
+
+/// Whether a daemon listens. Does not start one.
+bool daemon_running();
 
 /// Every agent, oldest first, checked against tmux if the daemon has only just started.
 std::vector<store::AgentView> list_agents();

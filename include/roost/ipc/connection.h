@@ -2,7 +2,7 @@
 
 // The daemon's socket carries one JSON object per line.
 //   request  {"op": NAME, "build": N, "server": CALLER'S TMUX SOCKET, ...}
-//   reply    {...}, or {"failure": {"message", "hint", "code"}}
+//   reply    {...}, or {"failure": {"message", "hint", "code"}}, or {"again": true} from a daemon that is leaving
 // A connection has one request open at a time. After `subscribe`, replies keep coming.
 
 #include "roost/util/clock.h"
@@ -14,6 +14,8 @@ namespace roost::ipc {
 
 /// The longest message in either direction.
 inline constexpr std::size_t max_message = 256 << 20;
+
+inline constexpr std::string_view ask_again = R"({"again":true})";
 
 /// Connects to the daemon of that run folder; no descriptor if none listens.
 Fd connect_socket(const fs::path& run_folder);
@@ -32,12 +34,16 @@ public:
     /// The next line; nothing if the other end has gone. Throws with `Exit::timed_out` after a non-zero `timeout`.
     std::optional<std::string> receive(Duration timeout = 0ms);
 
+    /// Once the other end has gone: whether it went without reading what was sent, so that sending again is safe.
+    bool unread() const { return m_unread; }
+
     /// For a caller that goes on in an event loop. Call it before anything is received.
     Fd release() { return std::move(m_socket); }
 
 private:
     Fd m_socket;
     std::string m_received;
+    bool m_unread = false;
 };
 
 Json failure_reply(const Error& error);

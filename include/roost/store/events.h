@@ -15,6 +15,7 @@ struct Event {
     std::string text;
     Json data = Json::object(); ///< further fields, written beside the others
     Time time = now();
+    std::uint64_t end = 0; ///< once read: the offset just past its line
 };
 
 /// One write at the end of the file, from any process. Throws if the agent has no record.

@@ -28,6 +28,7 @@ struct Tree {
 
 /// What an agent used, where its program reports that.
 struct Usage {
+    std::string model;
     std::optional<std::int64_t> input_tokens;
     std::optional<std::int64_t> output_tokens;
     std::map<std::string, std::int64_t> tools; ///< calls by name

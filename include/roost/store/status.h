@@ -29,6 +29,7 @@ struct Place {
     std::string run;  ///< names this launch; the pane carries it as `@roost_run`
     std::string pane; ///< `%12`; empty once the pane is closed
     std::string session;
+    int server_pid = 0;
     int pid = 0;
     std::int64_t pid_started = 0;
 

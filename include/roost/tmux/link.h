@@ -28,6 +28,9 @@ public:
 
     /// Chooses the carrier from a fresh listing. With `needed` false no control client is held.
     void observe(const Listing& listing, bool needed);
+
+    /// Gives up the control client, if there is one.
+    void release();
     void set_mode(std::string mode) { m_mode = std::move(mode); }
 
     /// The longest that a caller may wait between listings.
@@ -37,13 +40,10 @@ public:
     std::string_view carrier() const;
     const std::string& reason() const { return m_reason; }
 
-    /// Whether this is the link's own control client, and so not a person.
-    bool owns(const Client& client) const;
-
     /// No request is open and no control client is left.
     bool at_rest() const;
 
-    /// No request is open, and the carrier is not changing.
+    /// The carrier is not changing.
     bool settled() const;
 
 private:

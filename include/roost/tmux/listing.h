@@ -22,6 +22,7 @@ struct Client {
     std::string name;
     int pid = 0;
     std::string session;
+    Time activity = 0;
     std::string last_session; ///< a name
 };
 
@@ -31,10 +32,23 @@ struct Listing {
     std::vector<Client> clients;
     Version version;
     int server_pid = 0;
+    bool manual_size = false; ///< `window-size manual` is set globally, so making a session would crash the server
+
+    const Pane* find_pane(std::string_view id) const;
+
+    /// The attached clients, less those on a hub.
+    std::vector<Client> people() const;
 };
+
+/// A hub's pane has this for its run, and its session's name starts with the prefix.
+inline constexpr std::string_view hub_run = "hub";
+inline constexpr std::string_view hub_prefix = "_roost-";
 
 Line list_everything();
 Line list_clients();
+
+/// The format of a pane's row, for a command that can print one.
+std::string pane_format();
 Listing parse_listing(std::string_view output);
 
 /// Why a control client could crash this server; empty if it could not.

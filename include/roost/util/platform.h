@@ -25,7 +25,7 @@ struct ProcessInfo {
     pid_t foreground_group = 0; ///< of its terminal
     std::int64_t started = 0;   ///< tells it from a later process with the same pid
     std::int64_t resident_bytes = 0;
-    bool ignores_term = false;
+    bool is_interactive_shell = false; ///< it ignores the signals of job control, as only those do
     std::string name;
 };
 

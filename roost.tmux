@@ -1,0 +1,1 @@
+tmux-plugin/roost.tmux

@@ -1,0 +1,34 @@
+#include <fmt/format.h>
+
+#include "roost/cli/verb.h"
+#include "roost/fleet/lifecycle.h"
+#include "roost/fleet/lookup.h"
+
+namespace roost::cli {
+namespace {
+
+Exit run(const Arguments& arguments) {
+    Strings ids = arguments.has("ID") ? arguments.values("ID") : Strings{""};
+    std::ranges::transform(ids, ids.begin(), fleet::resolve_id);
+    for (const std::string& id : ids) {
+        terminal_console().progress("ending " + id);
+        const store::AgentView agent = fleet::kill(id);
+        terminal_console().note(fmt::format("{} is {}; its files{} and record stay", id, store::name_of(agent.state),
+                                            agent.branch.empty() ? "" : ", branch"));
+    }
+    return Exit::done;
+}
+
+Verb describe() {
+    return {.summary = "End an agent's process and close its pane",
+            .details = "Its process group gets SIGTERM, and SIGKILL after five seconds. No file, branch or record is "
+                       "touched, and panes that you opened beside it stay.",
+            .parameters = {{"[ID...]", id_help}},
+            .example = "roost kill fix-login",
+            .run = run};
+}
+
+const RegisteredVerb registered({"kill", Topic::finish, describe});
+
+} // namespace
+} // namespace roost::cli

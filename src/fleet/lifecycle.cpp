@@ -1,0 +1,147 @@
+#include "roost/fleet/lifecycle.h"
+
+#include <fmt/format.h>
+
+#include "roost/fleet/hooks.h"
+#include "roost/fleet/lookup.h"
+#include "roost/fleet/start.h"
+#include "roost/fleet/turns.h"
+#include "roost/ipc/client.h"
+#include "roost/tmux/server.h"
+
+namespace roost::fleet {
+namespace {
+
+using store::State;
+
+void require_resumable(const config::Settings& settings, const store::Record& record, Exit code) {
+    if (!agents::can_resume(settings, record)) {
+        throw Error(fmt::format("{} cannot be resumed: {}", record.id,
+                                record.exec ? "it is a command"
+                                            : fmt::format("the agent {} has no `resume` command", record.agent)),
+                    code == Exit::blocked
+                        ? fmt::format("Parking would lose it. To end it, run `roost kill {}`.", record.id)
+                        : "Start another with `roost new`.",
+                    code);
+    }
+}
+
+} // namespace
+
+store::AgentView launch(const config::Settings& settings, const store::Record& record, const agents::Opening& opening,
+                        Console& console) {
+    const bool resumed = opening.kind == agents::Opening::Kind::resume;
+    before_launch(settings, record, resumed, console);
+    agents::Invocation invocation = agents::prepare_invocation(settings, record, opening);
+    // The daemon may hold an older environment, but the agent's own variables are always those of now.
+    invocation.environment.merge(agents::agent_environment(record, {}));
+    store::AgentView view = ipc::launch({.id = record.id,
+                                         .argv = invocation.argv,
+                                         .environment = agents::agent_environment(record, current_environment()),
+                                         .conversation = invocation.conversation,
+                                         .resumed = resumed,
+                                         .prompted = !opening.prompt.empty() && invocation.unsent_prompt.empty(),
+                                         .additions = invocation.environment});
+    if (invocation.unsent_prompt.empty()) {
+        return view;
+    }
+    send(record.id, invocation.unsent_prompt, console);
+    return ipc::get_agent(record.id);
+}
+
+store::AgentView resume(const std::string& id, const std::string& text, Console& console) {
+    const store::AgentView before = ipc::get_agent(id);
+    if (!store::is_live(before.state)) {
+        store::Record record = store::load_record(id);
+        const config::Settings settings = settings_for(record.project, console);
+        require_resumable(settings, record, Exit::failed);
+        agents::check_launchable(settings, record);
+        tmux::require_tmux();
+        restore_tree(record, console);
+        const store::Status status = store::load_status(id);
+        launch(settings, record,
+               {.kind = agents::Opening::Kind::resume,
+                .conversation = status.conversation,
+                .transcript = status.transcript},
+               console);
+    }
+    if (!text.empty()) {
+        send(id, text, console);
+    }
+    return ipc::get_agent(id);
+}
+
+Strings resume_lost(Console& console) {
+    Strings resumed;
+    Strings failed;
+    for (const store::AgentView& agent : ipc::list_agents()) {
+        if (!agent.host.empty() || agent.state != State::stopped || !store::load_status(agent.id).lost) {
+            continue;
+        }
+        try {
+            console.progress("resuming " + agent.id);
+            if (agents::can_resume(config::load_settings(agent.project), store::load_record(agent.id))) {
+                resumed.push_back(resume(agent.id, "", console).id);
+            } else {
+                console.note(fmt::format("left {}: it cannot resume", agent.id));
+            }
+        } catch (const Error& error) {
+            console.warn(error.what());
+            failed.push_back(agent.id);
+        }
+    }
+    if (!failed.empty()) {
+        throw Error(fmt::format("resumed {}, but not {}", count_of(resumed.size(), "agent"), join(failed, ", ")));
+    }
+    return resumed;
+}
+
+store::AgentView park(const std::string& id) {
+    const store::Record record = store::load_record(id);
+    require_resumable(config::load_settings(record.project), record, Exit::blocked);
+    store::AgentView view = ipc::close(id, {.as = State::parked, .only_if_idle = true});
+    if (view.state != State::parked) {
+        throw Error(fmt::format("{} has ended ({}), so there is nothing to park", id, store::name_of(view.state)),
+                    fmt::format("Bring it back with `roost resume {}`.", id));
+    }
+    return view;
+}
+
+Strings park_idle(Console& console) {
+    Strings ids;
+    for (const store::AgentView& agent : ipc::list_agents()) {
+        if (agent.host.empty() && agent.state == State::idle && !agent.pinned) {
+            ids.push_back(agent.id);
+        }
+    }
+    constexpr std::size_t at_once = 64;
+    Strings problems(ids.size());
+    parallel_for(
+        ids.size(),
+        [&](std::size_t index) {
+            try {
+                const store::Record record = store::load_record(ids[index]);
+                require_resumable(config::load_settings(record.project), record, Exit::blocked);
+                ipc::close(record.id, {.as = State::parked, .only_if_idle = true, .unless_watched = true});
+            } catch (const Error& error) {
+                problems[index] = error.what();
+            }
+        },
+        at_once);
+    Strings parked;
+    for (std::size_t index = 0; index < ids.size(); ++index) {
+        problems[index].empty() ? parked.push_back(ids[index]) : console.note("not parked: " + problems[index]);
+    }
+    return parked;
+}
+
+store::AgentView kill(const std::string& id) {
+    return ipc::close(id);
+}
+
+void set_pinned(const std::string& id, bool pinned) {
+    store::update_record(id, [&](store::Record& record) { record.pinned = pinned; });
+    ipc::reload({id});
+}
+
+} // namespace roost::fleet
