@@ -52,7 +52,7 @@ void RowReport::tool_result(const std::string& call, const std::string& text, bo
 
 void RowReport::model(const std::string& name) {
     if (!name.empty()) {
-        m_cursor.model = name;
+        m_cursor.usage.model = name;
     }
 }
 

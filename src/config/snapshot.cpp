@@ -18,8 +18,8 @@ bool is_secret_name(std::string_view name) {
     const auto ends = [&](std::string_view part) { return ("_" + plain).ends_with(part); };
     return std::ranges::any_of(std::array{"secret", "passw", "passphrase", "credential", "authorization", "_key_"},
                                holds) ||
-           std::ranges::any_of(std::array{"token", "_key", "apikey", "_auth", "_pass", "_pwd", "_pat", "cookie", "_dsn",
-                                          "headers", "webhook", "webhook_url"},
+           std::ranges::any_of(std::array{"token", "_key", "apikey", "_auth", "_pass", "sshpass", "_pwd", "_pat",
+                                          "cookie", "_dsn", "headers", "webhook", "webhook_url"},
                                ends);
 }
 
@@ -32,6 +32,11 @@ bool is_token(std::string_view word) {
 
 bool is_secret_flag(std::string_view word) {
     return word.starts_with("--") && word.find_first_not_of(word_characters) == npos && is_secret_name(word);
+}
+
+bool follows_secret_flag(const std::vector<Value>& words, std::size_t at) {
+    return (at > 0 && is_secret_flag(words[at - 1].text)) ||
+           (at > 1 && words[at - 1].text == "-p" && words[at - 2].text.ends_with("sshpass"));
 }
 
 /// Moves the first `count` bytes of `from` to the end of `to`.
@@ -101,7 +106,7 @@ std::string show(const Value& value, bool hidden = false) {
         return show_value(value.number != 0);
     case Value::Type::array:
         for (std::size_t at = 0; at < value.items.size(); ++at) {
-            items.push_back(show(value.items[at], hidden || (at > 0 && is_secret_flag(value.items[at - 1].text))));
+            items.push_back(show(value.items[at], hidden || follows_secret_flag(value.items, at)));
         }
         return "[" + join(items, ", ") + "]";
     case Value::Type::table:

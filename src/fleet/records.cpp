@@ -41,7 +41,7 @@ void fields(Io& io, Progress& progress) {
     io("reply", cursor.reply);
     io("reply_input", cursor.reply_input);
     io("reply_output", cursor.reply_output);
-    io("model", cursor.model);
+    io("model", cursor.usage.model);
     io("input_tokens", cursor.usage.input_tokens);
     io("output_tokens", cursor.usage.output_tokens);
     io("tools", cursor.usage.tools);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <fcntl.h>
+#include <span>
 #include <unistd.h>
 
 #include "roost/store/record.h"
@@ -14,23 +15,9 @@ namespace {
 
 constexpr std::array<std::string_view, 4> role_names{"user", "assistant", "tool_use", "tool_result"};
 
-std::optional<Message> parse_message(std::string_view line) {
-    const Json json = parse_line(line.substr(0, line.rfind('}') + 1));
-    const auto* role = std::ranges::find(role_names, string_at(json, "role"));
-    if (role == role_names.end()) {
-        return std::nullopt;
-    }
-    return Message{.role = static_cast<Message::Role>(role - role_names.begin()),
-                   .time = parse_time(string_at(json, "time")),
-                   .text = string_at(json, "text"),
-                   .tool = string_at(json, "tool"),
-                   .call = string_at(json, "call"),
-                   .error = json.value("error", Json()) == true};
-}
-
 void read_messages(const fs::path& file, std::uint64_t offset, const MessageSink& sink) {
     read_lines(file, offset, [&](std::string_view line) {
-        if (const auto message = parse_message(line)) {
+        if (const auto message = message_from_json(parse_line(line.substr(0, line.rfind('}') + 1)))) {
             sink(*message);
         }
     });
@@ -56,6 +43,19 @@ Json message_to_json(const Message& message) {
     return json;
 }
 
+std::optional<Message> message_from_json(const Json& json) {
+    const auto* role = std::ranges::find(role_names, string_at(json, "role"));
+    if (role == role_names.end()) {
+        return std::nullopt;
+    }
+    return Message{.role = static_cast<Message::Role>(role - role_names.begin()),
+                   .time = parse_time(string_at(json, "time")),
+                   .text = string_at(json, "text"),
+                   .tool = string_at(json, "tool"),
+                   .call = string_at(json, "call"),
+                   .error = json.value("error", Json()) == true};
+}
+
 std::string gist(const Message& message) {
     const Json input = message.role == Message::Role::tool_use ? parse_line(message.text) : Json();
     for (const char* key :
@@ -71,10 +71,21 @@ fs::path conversation_file(const std::string& id) {
     return record_dir(id) / "conversation.json";
 }
 
-void read_conversation(const std::string& id, const MessageSink& sink, std::uint64_t last_bytes) {
+void read_conversation(const std::string& id, const MessageSink& sink, std::optional<std::size_t> last) {
     const fs::path file = conversation_file(id);
+    if (!last) {
+        return read_messages(file, 0, sink);
+    }
     const std::uint64_t size = size_of_file(file);
-    read_messages(file, size - std::min(size, last_bytes), sink);
+    std::vector<Message> messages;
+    for (std::uint64_t window = 0; messages.size() < *last && window < size;) {
+        window = std::min(size, window * 4 + 65536);
+        messages.clear();
+        read_messages(file, size - window, [&](const Message& message) { messages.push_back(message); });
+    }
+    for (const Message& message : std::span(messages).last(std::min(*last, messages.size()))) {
+        sink(message);
+    }
 }
 
 Time ConversationWriter::salvage(const std::string& id, ConversationMark& mark) {

@@ -16,7 +16,6 @@ struct TranscriptCursor {
     Time floor = 0;   ///< rows up to this time were read in an earlier file, of which this one may hold a copy
     Strings recent;   ///< things lately seen, for programs that write a row again when it changes
     store::Usage usage;
-    std::string model;
 
     // The reply counted last, whose figures a later row may correct.
     std::string reply;

@@ -15,8 +15,7 @@ bool refresh_records(const Strings& ids, Console& console);
 /// Copies what changed in the record to `.roost/sessions/` in its main checkout.
 void mirror_record(const store::Record& record);
 
-/// Moves to the trash those of these records that are past `retention_days` and have neither a tree nor an unlanded
-/// branch left.
-void expire_records(const Strings& ids, Console& console);
+/// Moves to the trash the records that are past `retention_days` and have neither a tree nor an unlanded branch left.
+void expire_records(Console& console);
 
 } // namespace roost::fleet

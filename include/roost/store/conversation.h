@@ -27,15 +27,17 @@ using MessageSink = std::function<void(const Message&)>;
 std::string_view name_of(Message::Role role);
 Json message_to_json(const Message& message);
 
+/// Nothing if it is no message.
+std::optional<Message> message_from_json(const Json& json);
+
 /// A tool use's most telling argument, such as its command or its file; of any other message, its text.
 std::string gist(const Message& message);
 
 fs::path conversation_file(const std::string& id);
 
-/// Hands over the messages of `conversation.json`, oldest first, skipping damaged ones. With `last_bytes`, only those
-/// in that much of the file's end, at a cost that does not grow with the file. `fleet::refresh_record` makes it
-/// current.
-void read_conversation(const std::string& id, const MessageSink& sink, std::uint64_t last_bytes = UINT64_MAX);
+/// Hands over the messages of `conversation.json`, oldest first, skipping damaged ones. With `last`, only so many, at a
+/// cost that does not grow with the file. `fleet::refresh_record` makes it current.
+void read_conversation(const std::string& id, const MessageSink& sink, std::optional<std::size_t> last = {});
 
 /// How far `conversation.json` was written, so that a writer can go on from there whatever a crash left behind.
 struct ConversationMark {

@@ -43,14 +43,14 @@ std::string show_tool(const Message& message, bool full) {
     return block(full ? text : brief, "    ", message.error ? Colour::red : Colour::dim);
 }
 
-/// Returns whether the agent has said anything.
-bool show_conversation(const store::Record& record, bool full, Pager& pager) {
+void show_conversation(const store::Record& record, std::optional<std::size_t> last, bool full) {
+    Pager pager;
     std::optional<bool> users_turn;
     bool spoke = false;
-    store::read_conversation(record.id, [&](const Message& message) {
+    const auto show = [&](const Message& message) {
         const bool user = message.role == Role::user;
         if (user || users_turn != user) {
-            pager.write(users_turn ? "\n" : "");
+            pager.write(users_turn.has_value() ? "\n" : "");
             pager.write(user ? heading("you", Colour::cyan, message.time)
                              : heading(one_line(record.agent, 40), Colour::green, message.time));
         }
@@ -59,30 +59,28 @@ bool show_conversation(const store::Record& record, bool full, Pager& pager) {
         pager.write(user || message.role == Role::assistant
                         ? block(message.text, "  ", message.error ? Colour::red : Colour::plain)
                         : show_tool(message, full));
-    });
-    return spoke;
+    };
+    store::read_conversation(record.id, show, last);
+    const auto output = spoke ? std::nullopt : read_file_if_present(store::record_dir(record.id) / "agent.log");
+    if (output && !output->empty()) {
+        pager.write("\n" + paint("output", Colour::green) + "\n" + block(*output, ""));
+    }
 }
 
-void show_json(const std::string& id) {
+void show_json(const std::string& id, std::optional<std::size_t> last) {
     bool first = true;
-    store::read_conversation(id, [&](const Message& message) {
+    const auto show = [&](const Message& message) {
         print((std::exchange(first, false) ? "[" : ",") + dump_json(message_to_json(message)));
-    });
+    };
+    store::read_conversation(id, show, last);
     print(first ? "[]\n" : "]\n");
 }
 
 Exit run(const Arguments& given) {
+    const auto last = given.has("--last") ? std::optional<std::size_t>(given.count("--last")) : std::nullopt;
     const store::Record record = store::load_record(fleet::resolve_id(given.value("ID")));
     fleet::refresh_records({record.id}, terminal_console());
-    if (given.has("--json")) {
-        show_json(record.id);
-        return Exit::done;
-    }
-    Pager pager;
-    if (!show_conversation(record, given.has("--full"), pager)) {
-        const std::string output = read_file_if_present(store::record_dir(record.id) / "agent.log").value_or("");
-        pager.write(output.empty() ? "" : "\n" + paint("output", Colour::green) + "\n" + block(output, ""));
-    }
+    given.has("--json") ? show_json(record.id, last) : show_conversation(record, last, given.has("--full"));
     return Exit::done;
 }
 
@@ -92,6 +90,7 @@ Verb describe() {
                        "program that reports no answers, it shows the output that was saved when its pane closed. At a "
                        "terminal it uses $PAGER, else less.",
             .parameters = {{"[ID]", "The agent"},
+                           {"--last N", "Only the last N messages"},
                            {"--full", "Show each tool's whole input and result, not one line of each"},
                            {"--json", "Print the messages as a JSON array"}},
             .example = "roost logs fix-login",
