@@ -45,6 +45,8 @@ set_source_files_properties(src/util/version.cpp PROPERTIES COMPILE_DEFINITIONS 
 add_executable(roost src/main.cpp)
 target_link_libraries(roost PRIVATE roost_core)
 
+include(cmake/install.cmake)
+
 if(ROOST_TESTS)
   enable_testing()
   add_subdirectory(tests)

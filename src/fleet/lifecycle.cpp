@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "roost/fleet/hooks.h"
+#include "roost/fleet/limits.h"
 #include "roost/fleet/lookup.h"
 #include "roost/fleet/start.h"
 #include "roost/fleet/turns.h"
@@ -54,16 +55,18 @@ store::AgentView resume(const std::string& id, const std::string& text, Console&
     if (!store::is_live(before.state)) {
         store::Record record = store::load_record(id);
         const config::Settings settings = settings_for(record.project, console);
-        require_resumable(settings, record, Exit::failed);
+        const store::Status status = store::load_status(id);
+        // An adopted tree has no conversation yet.
+        const bool first_launch = status.place.run.empty() && !record.exec;
+        if (!first_launch) {
+            require_resumable(settings, record, Exit::failed);
+        }
+        const Seat seat(settings, id, record.parent);
         agents::check_launchable(settings, record);
         tmux::require_tmux();
         restore_tree(record, console);
-        const store::Status status = store::load_status(id);
-        launch(settings, record,
-               {.kind = agents::Opening::Kind::resume,
-                .conversation = status.conversation,
-                .transcript = status.transcript},
-               console);
+        const agents::Opening resumed{agents::Opening::Kind::resume, status.conversation, status.transcript};
+        launch(settings, record, first_launch ? agents::Opening{.conversation = random_uuid()} : resumed, console);
     }
     if (!text.empty()) {
         send(id, text, console);

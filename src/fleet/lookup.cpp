@@ -2,15 +2,31 @@
 
 #include <fmt/format.h>
 
-#include "roost/util/environment.h"
+#include "roost/ipc/client.h"
+#include "roost/tmux/server.h"
 #include "roost/util/error.h"
 #include "roost/util/paths.h"
 #include "roost/util/unicode.h"
 
 namespace roost::fleet {
+namespace {
+
+/// Other hosts' agents too.
+Strings listed_ids() {
+    Strings ids;
+    std::ranges::transform(ipc::list_agents(), std::back_inserter(ids), &store::AgentView::id);
+    return ids;
+}
+
+} // namespace
 
 std::string calling_agent() {
     const std::string id = env("ROOST_ID");
+    if (const Strings server = split(env("TMUX"), ','); id.empty() && server.size() >= 3) {
+        const fs::path mark = store::adoption_mark(tmux::caller_socket(), server[server.size() - 2], env("TMUX_PANE"));
+        const std::string adopted = read_file_if_present(mark).value_or("");
+        return !adopted.empty() && store::load_status(adopted).place.pane == env("TMUX_PANE") ? adopted : "";
+    }
     // Another state folder's agent, such as one that runs roost's own tests, is not ours.
     const fs::path folder = env("ROOST_AGENT_DIR");
     return store::is_valid_id(id) && (folder.empty() || folder == store::record_dir(id)) ? id : "";
@@ -24,7 +40,10 @@ std::string resolve_id(const std::string& given) {
     if (store::is_valid_id(wanted) && path_taken(store::record_dir(wanted))) {
         return wanted;
     }
-    const Strings ids = store::record_ids();
+    const Strings ids = contains(wanted, ":") ? listed_ids() : store::record_ids();
+    if (contains(ids, wanted)) {
+        return wanted;
+    }
     Strings matches;
     std::ranges::copy_if(ids, std::back_inserter(matches),
                          [&](const std::string& id) { return id.starts_with(wanted); });

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "roost/forge/forge.h"
 #include "roost/ipc/subscription.h"
 #include "roost/store/fields.h"
 #include "roost/tmux/server.h"
@@ -89,7 +90,7 @@ bool daemon_running() {
 }
 
 std::vector<store::AgentView> list_agents() {
-    return call("list", {}).at("agents");
+    return call("list", {{"forge", forge::credentials()}}).at("agents");
 }
 
 store::AgentView get_agent(const std::string& id, bool fresh) {

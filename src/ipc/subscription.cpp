@@ -1,5 +1,6 @@
 #include "roost/ipc/subscription.h"
 
+#include "roost/forge/forge.h"
 #include "roost/ipc/client.h"
 #include "roost/util/json.h"
 
@@ -33,7 +34,8 @@ void Subscription::connect() {
         m_on_change();
     };
     try {
-        m_stream.emplace(open_stream("subscribe", {}).release(), max_message, on_line, [this] { retry(); });
+        m_stream.emplace(open_stream("subscribe", {{"forge", forge::credentials()}}).release(), max_message, on_line,
+                         [this] { retry(); });
     } catch (const Error&) {
         m_retry.start(2s, [this] { connect(); });
     }

@@ -5,6 +5,7 @@
 #include "roost/store/fields.h"
 #include "roost/store/record.h"
 #include "roost/util/error.h"
+#include "roost/util/paths.h"
 
 namespace roost::store {
 namespace {
@@ -62,6 +63,10 @@ void fields(Io& io, Status& status) {
     io("closing", status.closing);
     io("events_read", status.events_read);
     io("memory", status.memory);
+}
+
+fs::path adoption_mark(const fs::path& socket, std::string_view server_pid, const std::string& pane) {
+    return run_dir() / "adopted" / fingerprint(join({socket, std::string(server_pid), pane}, ","));
 }
 
 Status load_status(const std::string& id) {

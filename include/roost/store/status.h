@@ -61,6 +61,9 @@ struct Status {
     bool operator==(const Status&) const = default;
 };
 
+/// A file that holds the id of the agent adopted in that pane, whose programs have no `ROOST_ID` to go by.
+fs::path adoption_mark(const fs::path& socket, std::string_view server_pid, const std::string& pane);
+
 /// The default `Status` if the agent was never launched or the file is damaged.
 Status load_status(const std::string& id);
 void save_status(const std::string& id, const Status& status);

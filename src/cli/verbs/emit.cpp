@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "roost/cli/verb.h"
-#include "roost/fleet/attach.h"
 #include "roost/fleet/lookup.h"
 #include "roost/ipc/client.h"
 #include "roost/store/events.h"
@@ -16,12 +15,7 @@ Exit run(const Arguments& arguments) {
     if (name.empty() || name.size() > max_event_name) {
         throw Error(fmt::format("an event's name takes 1 to {} characters", max_event_name), "", Exit::usage);
     }
-    std::string given = arguments.value("--id");
-    // An adopted pane has no ROOST_ID.
-    if (given.empty() && fleet::calling_agent().empty() && !env("TMUX_PANE").empty()) {
-        given = fleet::agent_in_view({});
-    }
-    const std::string id = fleet::resolve_id(given);
+    const std::string id = fleet::resolve_id(arguments.value("--id"));
     store::append_event(id, {.name = name, .source = "emit", .text = arguments.text_or_file("--text")});
     ipc::wake(id);
     return Exit::done;

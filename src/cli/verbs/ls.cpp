@@ -1,5 +1,6 @@
 #include "roost/cli/verb.h"
 #include "roost/fleet/lookup.h"
+#include "roost/forge/forge.h"
 #include "roost/ipc/client.h"
 #include "roost/store/table.h"
 #include "roost/util/json.h"
@@ -8,7 +9,7 @@ namespace roost::cli {
 namespace {
 
 Exit run(const Arguments& arguments) {
-    const Json reply = ipc::call("list", {});
+    const Json reply = ipc::call("list", {{"forge", forge::credentials()}});
     const auto agents = fleet::filter_agents(reply.at("agents"), {.dir = arguments.value("--dir"),
                                                                   .project = arguments.value("--project"),
                                                                   .group = arguments.value("--group")});

@@ -168,6 +168,12 @@ private:
             store::Status status = agent.status;
             status.place = {status.place.socket, run, pane.id, pane.session, process.parent, pane.pid, process.started};
             m_context.roster.set_status(agent, std::move(status), "launch");
+            if (agent.record.adopted) {
+                const store::Place& place = agent.status.place;
+                const fs::path mark = store::adoption_mark(place.socket, std::to_string(place.server_pid), place.pane);
+                make_private_dir(mark.parent_path());
+                write_file(mark, launch.id);
+            }
             launch.opened = true;
             complete_if_running(run, launch, agent);
         });
