@@ -14,14 +14,15 @@ namespace {
 constexpr std::size_t most_lines_of_a_file = 2000;
 constexpr std::size_t most_lines = 10'000;
 constexpr std::size_t most_files = 1000;
+constexpr std::size_t longest_line = 1000;
 
 struct File {
-    std::string_view path;
+    std::string path;
     std::string_view remark;
     std::int64_t added = 0;
     std::int64_t removed = 0;
-    std::size_t size = 0;               ///< of its hunks, in lines
-    std::vector<std::string_view> body; ///< the first of those
+    std::size_t size = 0; ///< of its hunks, in lines
+    Strings body;         ///< the first of those
 };
 
 /// From `diff --git a/PATH b/PATH`. The halves are equal but for a rename, whose own header names the file.
@@ -35,10 +36,11 @@ std::string_view path_in_header(std::string_view names) {
 
 void read_header(std::string_view line, File& file) {
     constexpr std::string_view renamed = "rename to ";
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 5> remarks{{{"new file", "new"},
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 6> remarks{{{"new file", "new"},
                                                                                     {"deleted file", "deleted"},
                                                                                     {renamed, "renamed"},
                                                                                     {"Binary", "binary"},
+                                                                                    {"GIT binary", "binary"},
                                                                                     {"new mode", "mode"}}};
     for (const auto& [start, remark] : remarks) {
         file.remark = line.starts_with(start) ? remark : file.remark;
@@ -54,7 +56,7 @@ std::vector<File> read_files(std::string_view patch) {
         const std::string_view line = patch.substr(0, patch.find('\n'));
         patch.remove_prefix(std::min(line.size() + 1, patch.size()));
         if (line.starts_with(start)) {
-            files.push_back({path_in_header(line.substr(start.size()))});
+            files.push_back({std::string(path_in_header(line.substr(start.size())))});
         } else if (!files.empty() && files.back().size == 0 && !line.starts_with("@@")) {
             read_header(line, files.back());
         } else if (!files.empty()) {
@@ -62,7 +64,7 @@ std::vector<File> read_files(std::string_view patch) {
             file.added += line.starts_with('+') ? 1 : 0;
             file.removed += line.starts_with('-') ? 1 : 0;
             if (++file.size <= most_lines_of_a_file && ++kept <= most_lines) {
-                file.body.push_back(line);
+                file.body.emplace_back(line.substr(0, longest_line));
             }
         }
     }
@@ -109,15 +111,7 @@ Line left_out(std::size_t count, std::string_view noun) {
     return {{fmt::format("… {}; D opens the whole diff", count_of(count, noun)), ink::faint}};
 }
 
-} // namespace
-
-Page diff_page(std::string_view patch, int width) {
-    std::vector<File> files = read_files(patch);
-    if (files.empty()) {
-        return notice_page("No changes.", width);
-    }
-    const std::size_t total = files.size();
-    files.resize(std::min(total, most_files));
+Page diff_page(const std::vector<File>& files, std::size_t total, int width) {
     Page page;
     for (std::size_t index = 0; total > 1 && index < files.size(); ++index) {
         page.lines.push_back(file_line(files[index], width, ink::plain, " "));
@@ -135,6 +129,15 @@ Page diff_page(std::string_view patch, int width) {
         }
     }
     return page;
+}
+
+} // namespace
+
+Content diff_content(std::string_view patch) {
+    const auto files = std::make_shared<std::vector<File>>(read_files(patch));
+    const std::size_t total = files->size();
+    files->resize(std::min(total, most_files));
+    return total == 0 ? notice("No changes.") : [files, total](int width) { return diff_page(*files, total, width); };
 }
 
 } // namespace roost::ui

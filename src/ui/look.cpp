@@ -47,6 +47,10 @@ std::string project_name(const Agent& agent) {
     return printable(agent.host.empty() ? name : agent.host + ":" + name);
 }
 
+std::string bare_id(const Agent& agent) {
+    return agent.host.empty() ? agent.id : agent.id.substr(agent.host.size() + 1);
+}
+
 Span activity(const Agent& agent, int width) {
     const auto cut = [&](std::string_view text) { return one_line(text, std::max(width, 0)); };
     if (agent.stale_since != 0) {

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "roost/util/paths.h"
-#include "roost/util/unicode.h"
+#include "roost/ui/places.h"
 
 namespace roost::ui {
 namespace {
@@ -117,12 +116,11 @@ std::vector<Row> by_project(Members agents) {
     std::ranges::stable_sort(agents, {}, &Agent::created);
     std::map<std::string, Members> groups;
     for (const Agent* agent : agents) {
-        const std::string& path = agent->project.empty() ? agent->dir : agent->project;
-        groups[agent->host.empty() ? path : agent->host + ":" + path].push_back(agent);
+        groups[show_place(place_of(*agent))].push_back(agent);
     }
     std::vector<Row> rows;
     for (const auto& [path, members] : groups) {
-        add_heading(rows, printable(show_path(path)), ink::blue, members.size());
+        add_heading(rows, path, ink::blue, members.size());
         Family(members).add_rows(rows);
     }
     return rows;

@@ -7,9 +7,6 @@ namespace roost::ui {
 
 enum class Tab { pane, conversation, diff, checkpoints, requests };
 
-/// Lays a page out for a width.
-using Content = std::function<Page(int width)>;
-
 /// All about the selected agent: its facts, what it asks, and one page.
 class Card {
 public:

@@ -20,6 +20,9 @@ Line line_counts(std::int64_t added, std::int64_t removed);
 /// Its project's folder name, or its own folder's, after `HOST:` if it has one.
 std::string project_name(const Agent& agent);
 
+/// Its id as its own host knows it.
+std::string bare_id(const Agent& agent);
+
 /// What it is doing, on one line.
 Span activity(const Agent& agent, int width);
 

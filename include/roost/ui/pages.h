@@ -16,21 +16,27 @@ struct Page {
     Strings values;            ///< for each item: its turn or its address
 };
 
-Page notice_page(std::string_view text, int width, Style style = ink::faint);
+/// Lays a page out for a width.
+using Content = std::function<Page(int width)>;
+
+Content notice(std::string text, Style style = ink::faint);
 
 /// A pane's capture, with its colour escapes.
-Page pane_page(std::string_view capture, int width);
+Content pane_content(std::string_view capture);
 
 /// With no messages, it shows the task and the last that the agent said.
-Page conversation_page(const Agent& agent, const std::vector<store::Message>& messages, int width);
+Content conversation_content(const Agent& agent, std::vector<store::Message> messages);
 
 /// A unified patch: its files with their counts, then each file's hunks with line numbers.
-Page diff_page(std::string_view patch, int width);
+Content diff_content(std::string_view patch);
 
 /// From `checkpoints --json`.
-Page checkpoints_page(const Json& checkpoints, int width);
+Content checkpoints_content(const Json& checkpoints);
 
-Page requests_page(const Agent& agent, int width);
+Content requests_content(const Agent& agent);
+
+/// From the `--json` of `sweep`, `clear` or `stop`: a plan, or with `done` an outcome.
+Content removal_content(const Json& rows, bool done);
 
 /// Its question with the choices, or its error, and warnings such as conflicts.
 Lines attention_lines(const Agent& agent, int width);
