@@ -41,14 +41,6 @@ Fd connect_or_start() {
     throw Error("the daemon did not start", fmt::format("See {}.", show_path(run_dir() / "daemon.log")));
 }
 
-Json make_request(const std::string& op, Json arguments) {
-    arguments["op"] = op;
-    arguments["build"] = platform::executable_time();
-    arguments["program"] = platform::executable();
-    arguments["server"] = tmux::caller_socket();
-    return arguments;
-}
-
 Json encode(const Strings& exact) {
     std::string bytes;
     for (const std::string& item : exact) {
@@ -58,6 +50,14 @@ Json encode(const Strings& exact) {
 }
 
 } // namespace
+
+Json make_request(const std::string& op, Json arguments) {
+    arguments["op"] = op;
+    arguments["build"] = platform::executable_time();
+    arguments["program"] = platform::executable();
+    arguments["server"] = tmux::caller_socket();
+    return arguments;
+}
 
 Connection open_stream(const std::string& op, Json arguments) {
     Connection connection(connect_or_start());

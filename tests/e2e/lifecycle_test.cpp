@@ -13,7 +13,7 @@ pid_t pid_of(const Sandbox& box, const Json& status) {
 }
 
 Strings panes(const Sandbox& box) {
-    return split(box.tmux({"list-panes", "-a", "-F", "#{pane_id}"}), '\n');
+    return split(box.tmux({"list-panes", "-a", "-f", "#{!=:#{@roost_run},hub}", "-F", "#{pane_id}"}), '\n');
 }
 
 } // namespace

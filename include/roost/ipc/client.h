@@ -8,6 +8,9 @@
 
 namespace roost::ipc {
 
+/// The message for an op: its arguments, and who asks.
+Json make_request(const std::string& op, Json arguments);
+
 /// One request and its reply, for any op. A zero `timeout` waits as long as it takes.
 Json call(const std::string& op, Json arguments, Duration timeout = 60s);
 
