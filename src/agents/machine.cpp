@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "roost/agents/memory.h"
 #include "roost/util/unicode.h"
 
 namespace roost::agents {
@@ -9,91 +10,182 @@ namespace roost::agents {
 using store::State;
 using store::Status;
 
-struct Rules {
-    bool is_command = false; ///< it works until it ends, however quiet it is
-};
-
 namespace {
 
-constexpr Time quiet_span = 2000;
-constexpr std::size_t summary_width = 200;
-
-void enter(Status& status, State state, std::string evidence, Time time) {
-    if (state != status.state) {
-        status.since = time;
-    }
-    if (state != State::waiting) {
-        status.question.clear();
-        status.choices.clear();
-    }
-    status.state = state;
-    status.evidence = std::move(evidence);
+bool flag_at(const store::Event& event, const char* name) {
+    return event.data.contains(name) && event.data[name] == true;
 }
 
-std::string last_line(std::string_view text) {
-    text = trim(text);
-    return one_line(text.substr(text.rfind('\n') + 1), summary_width);
+void expect_turn(Status& status, Time time) {
+    remember(status, Fact::open);
+    remember(status, Fact::expected, time);
+    forget(status, {Fact::begun, Fact::background, Fact::interrupted, Fact::calm});
+    status.error.clear();
+}
+
+void follow_conversation(Status& status, const store::Event& event) {
+    const std::string conversation = string_at(event.data, "conversation");
+    if (!conversation.empty() && conversation != status.conversation) {
+        status.conversation = conversation;
+        status.transcript.clear();
+    }
+    // A program resumed elsewhere may start by naming a file that it will never write.
+    const std::string transcript = string_at(event.data, "transcript");
+    if (!transcript.empty() && (status.transcript.empty() || !flag_at(event, "resumed"))) {
+        status.transcript = transcript;
+    }
+    if (flag_at(event, "cleared")) {
+        remember(status, Fact::blank);
+    }
+}
+
+/// An answer that came after the screen had shown its turn's end.
+void take_late_answer(Status& status, const store::Event& event) {
+    if (!event.text.empty()) {
+        status.answer = event.text;
+        status.summary = one_line(event.text, summary_width);
+        forget(status, {Fact::blank});
+    }
+    if (const std::string error = string_at(event.data, "error"); !error.empty()) {
+        status.error = one_line(error, 2 * summary_width);
+    }
+}
+
+void take_working(Status& status, const store::Event& event) {
+    begin_turn(status);
+    forget(status, {Fact::asked});
+    if (!event.text.empty() || event.source != "hook" || status.state == State::idle) {
+        status.summary = one_line(event.text, summary_width);
+    }
+    // Tools run in parallel: one that starts or ends does not answer a question that is still showing.
+    if (recall(status, Fact::on_screen) == 0) {
+        enter(status, State::working, "it reported working", event.time);
+    }
+}
+
+void take_waiting(Status& status, const store::Event& event) {
+    if (event.source == "hook" && recall(status, Fact::known) != 0) {
+        // The screen will tell the choices too, or that another hook has answered.
+        remember(status, Fact::asked, status.state == State::waiting ? 0 : event.time);
+        status.summary = one_line(event.text, summary_width);
+        return;
+    }
+    if (status.state != State::starting) {
+        begin_turn(status);
+    }
+    enter(status, State::waiting, "it reported waiting", event.time);
+    status.question = event.text;
+}
+
+void take_idle(Status& status, const store::Event& event) {
+    const bool from_hook = event.source == "hook";
+    if (!from_hook && (!event.text.empty() || status.state == State::waiting)) {
+        remember(status, Fact::open);
+    }
+    if (recall(status, Fact::open) == 0) {
+        take_late_answer(status, event);
+    }
+    remember(status, Fact::scheduled, flag_at(event, "scheduled") ? 1 : 0);
+    end_turn(status,
+             {.answer = event.text,
+              .error = string_at(event.data, "error"),
+              .interrupted = flag_at(event, "interrupted"),
+              .background = flag_at(event, "background")},
+             "it reported idle", event.time);
 }
 
 } // namespace
 
-std::shared_ptr<const Rules> rules_for(const config::Settings& /*settings*/, const store::Record& record) {
-    return std::make_shared<Rules>(Rules{.is_command = record.exec});
+std::shared_ptr<const Rules> rules_for(const config::Settings& settings, const store::Record& record) {
+    if (record.exec) {
+        auto rules = std::make_shared<Rules>();
+        rules->is_command = true;
+        rules->adapter.interrupt = {"C-c"};
+        return rules;
+    }
+    // Compiled patterns are large, so agents with equal config share them.
+    static std::map<std::string, std::weak_ptr<const Rules>> shared;
+    const config::Adapter adapter = config::find_adapter(settings, record.agent);
+    std::string key = adapter.name;
+    for (const auto& row : config::adapter_keys()) {
+        key += config::show_key(row, adapter);
+    }
+    for (const auto& row : config::screen_keys()) {
+        key += config::show_key(row, adapter.screen);
+    }
+    auto rules = shared[key].lock();
+    shared[key] = rules = rules ? rules : std::make_shared<const Rules>(adapter);
+    return rules;
 }
 
-Status after_launch(Status status, const Rules& rules, bool /*resumed*/, bool /*prompted*/, Time time) {
+Status after_launch(Status status, const Rules& rules, bool resumed, bool prompted, Time time) {
+    const bool blank = !resumed || recall(status, Fact::blank) != 0;
+    const bool interrupted = recall(status, Fact::interrupted) != 0 || recall(status, Fact::open) != 0;
     enter(status, rules.is_command ? State::working : State::starting, "its process started", time);
     status.since = time;
     status.error.clear();
+    status.caveat.clear();
     status.exit.reset();
     status.reports = status.lost = false;
     status.closing.reset();
     status.memory.clear();
+    remember(status, Fact::blank, blank ? 1 : 0);
+    remember(status, Fact::interrupted, interrupted ? 1 : 0);
+    if (prompted) {
+        expect_turn(status, time);
+    }
     return status;
 }
 
 Status after_event(Status status, const Rules& /*rules*/, const store::Event& event) {
-    const auto state = store::state_named(event.name);
-    if (!store::is_live(status.state) || !state || *state == State::starting || !store::is_live(*state)) {
+    follow_conversation(status, event);
+    if (event.name == "answer" && event.source == "hook" && recall(status, Fact::open) == 0) {
+        take_late_answer(status, event);
+    }
+    const bool is_start = event.name == "session" && event.source == "hook";
+    if (!store::is_live(status.state) || !(is_start || contains(Strings{"working", "waiting", "idle"}, event.name))) {
         return status;
     }
-    if (*state == State::idle && (status.state != State::idle || !status.reports || !event.text.empty())) {
-        ++status.turns;
-        status.answer = event.text;
+    if (event.name == "working") {
+        take_working(status, event);
+    } else if (event.name == "waiting") {
+        take_waiting(status, event);
+    } else if (event.name == "idle") {
+        status.summary = status.reports || status.turns > 0 ? status.summary : "";
+        take_idle(status, event);
+    } else if (status.state == State::starting && recall(status, Fact::open) == 0) {
+        enter(status, State::idle, "it reported that it is ready", event.time);
     }
-    enter(status, *state, "it reported " + event.name, event.time);
-    if (*state == State::waiting) {
-        status.question = event.text;
-    } else if (!event.text.empty() || *state == State::working || !status.reports) {
-        status.summary = one_line(event.text, summary_width);
-    }
+    remember(status, Fact::reported, event.name == "idle" ? event.time : 0);
+    status.caveat = recall(status, Fact::plain) != 0 ? status.caveat : "";
     status.reports = true;
     return status;
 }
 
-Status after_screen(Status status, const Rules& rules, const Screen& screen, Time time) {
-    if (status.reports) {
+Status after_typing(Status status, const Rules& rules, Typing typing, Time time) {
+    if (!store::is_live(status.state)) {
         return status;
     }
-    status.summary = last_line(screen.text);
-    if (rules.is_command) {
-        return status;
-    }
-    if (screen.output != 0 && time < screen.output + quiet_span) {
-        enter(status, State::working, "it is printing", time);
-    } else if (status.state == State::working ||
-               (status.state == State::starting && time >= status.since + quiet_span)) {
-        ++status.turns;
-        enter(status, State::idle, "it has stopped printing", time);
+    remember(status, Fact::escaped, typing == Typing::interrupt ? 1 : 0);
+    if (typing == Typing::interrupt) {
+        forget(status, {Fact::queued});
+    } else if (typing == Typing::answer) {
+        if (status.state == State::waiting && recall(status, Fact::on_screen) == 0) {
+            enter(status, State::working, "its question was answered", time);
+        }
+    } else if (status.state == State::working && recall(status, Fact::open) != 0 && status.reports) {
+        remember(status, Fact::queued, recall(status, Fact::queued) + 1);
+    } else if (!rules.is_command) {
+        expect_turn(status, time);
+        enter(status, State::working, "it was sent a turn", time);
     }
     return status;
 }
 
-Time next_look(const Status& status, const Rules& rules, const Screen& screen) {
-    if (status.reports || rules.is_command || status.state == State::idle) {
-        return 0;
-    }
-    return (screen.output != 0 ? screen.output : status.since) + quiet_span;
+bool turn_is_over(const Status& status) {
+    return status.state != State::starting &&
+           (status.state != State::working ||
+            (recall(status, Fact::background) != 0 && recall(status, Fact::expected) == 0));
 }
 
 Status after_ending(Status status, const Ending& ending, Time time) {

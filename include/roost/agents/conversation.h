@@ -3,9 +3,19 @@
 // What an agent's program can do with a conversation, other than continue it in place.
 
 #include "roost/agents/launch.h"
+#include "roost/config/adapter.h"
 #include "roost/store/status.h"
 
 namespace roost::agents {
+
+/// Whether any of a command's words holds the placeholder.
+bool mentions(const Strings& command, std::string_view placeholder);
+
+/// Whether its program can copy a conversation into another directory than the one it began in.
+bool forks_elsewhere(const config::Adapter& adapter);
+
+/// Whether roost knows enough to bring back the very conversation that the agent holds.
+bool conversation_is_known(const config::Adapter& adapter, const store::Record& record, const store::Status& status);
 
 /// Whether its program can continue, or copy, a conversation in another directory than the one it began in.
 bool can_move(const config::Settings& settings, const store::Record& record);

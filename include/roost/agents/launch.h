@@ -20,6 +20,7 @@ struct Invocation {
     Strings argv;
     Environment environment;   ///< to add to the caller's
     std::string conversation;  ///< the one it will hold, as far as is known
+    Strings notices;           ///< to tell the user, such as a switch that its program lacks
     std::string unsent_prompt; ///< a prompt that cannot go on the command line: send it once the agent is ready
 };
 

@@ -2,24 +2,13 @@
 
 #include <memory>
 
-#include "roost/config/settings.h"
+#include "roost/agents/screen.h"
 #include "roost/store/events.h"
 #include "roost/store/record.h"
 #include "roost/store/status.h"
 
 namespace roost::agents {
 
-/// One look at a pane.
-struct Screen {
-    std::string title;
-    std::string text; ///< the visible rows, without colours
-    int cursor_x = 0;
-    int cursor_y = 0;
-    Time output = 0; ///< when the pane last printed; zero if it has not
-};
-
-/// An adapter's rules for telling states, ready to use. Shared by the agents that use the adapter.
-struct Rules;
 std::shared_ptr<const Rules> rules_for(const config::Settings& settings, const store::Record& record);
 
 // The state machine: from a status and one piece of evidence to the next status. It counts `turns` and sets `since`.
@@ -35,6 +24,13 @@ store::Status after_screen(store::Status status, const Rules& rules, const Scree
 
 /// When time alone could change the state, as when output has stopped; zero if it could not.
 Time next_look(const store::Status& status, const Rules& rules, const Screen& screen);
+
+/// What roost is about to type at it.
+enum class Typing { turn, answer, interrupt };
+store::Status after_typing(store::Status status, const Rules& rules, Typing typing, Time time);
+
+/// Whether it has nothing more to say until it is given something. A background task does not count.
+bool turn_is_over(const store::Status& status);
 
 /// How a process came to be gone.
 struct Ending {

@@ -1,0 +1,127 @@
+#include <thread>
+
+#include <fmt/format.h>
+
+#include "roost/agents/question.h"
+#include "roost/agents/typing.h"
+#include "roost/fleet/keyboard.h"
+#include "roost/fleet/turns.h"
+#include "roost/ipc/client.h"
+
+namespace roost::fleet {
+namespace {
+
+using Look = Keyboard::Look;
+using store::State;
+
+constexpr Duration patience = 10s;
+constexpr Duration settle = 200ms;
+
+Error not_answered(const std::string& id, const std::string& why) {
+    return Error(fmt::format("not answered: {}", why), fmt::format("Look at it with `roost attach {}`.", id));
+}
+
+/// Moves to the choice, and makes sure that it is marked in the same question.
+void move_to_choice(const Keyboard& keyboard, const agents::Question& question, const agents::Reply& reply) {
+    keyboard.press(reply.moves);
+    const auto marked = [&](const Look& look) {
+        const agents::Question shown = agents::read_question(keyboard.rules(), look.page);
+        return look.reading.question && shown.text == question.text && shown.selected == reply.target;
+    };
+    if (reply.target && !keyboard.await(marked, patience)) {
+        throw not_answered(keyboard.id(), fmt::format("{} did not move to that choice", keyboard.id()));
+    }
+    std::this_thread::sleep_for(reply.target || reply.moves.empty() ? 0ms : settle);
+}
+
+/// Waits until the daemon has seen what the keys did, so that the next command does not meet the old state.
+void await_status(const std::string& id, const std::function<bool(const store::AgentView&)>& wanted) {
+    ipc::wake(id);
+    ipc::wait_until(
+        {id}, [&](const auto& agents) { return wanted(agents[0]); }, 3s);
+}
+
+} // namespace
+
+void answer(const std::string& id, const std::string& choice) {
+    const FileLock lock(keyboard_lock(id));
+    const store::AgentView agent = ipc::get_agent(id, true);
+    if (agent.state != State::waiting) {
+        throw Error(fmt::format("{} is not asking anything: it is {}", id, store::name_of(agent.state)),
+                    fmt::format("Give it a turn with `roost send {} TEXT`.", id));
+    }
+    const std::string words = agents::typeable(choice);
+    if (words.empty() || contains(words, "\n")) {
+        throw Error("an answer is one line of text", "Give a number, y, n, esc or a few words.", Exit::usage);
+    }
+    const Keyboard keyboard(id);
+    const Look look = keyboard.look();
+    if (!look.reading.question && !agent.choices.empty()) {
+        throw not_answered(id, fmt::format("the question of {} has gone", id));
+    }
+    const auto question =
+        look.reading.question ? agents::read_question(keyboard.rules(), look.page) : agents::Question{};
+    const agents::Reply reply = agents::plan_reply(keyboard.rules(), question, words);
+    move_to_choice(keyboard, question, reply);
+    const std::string before = keyboard.look().page;
+    store::append_event(id, {.name = "answered", .source = "roost", .text = words});
+    keyboard.announce(agents::Typing::answer);
+    keyboard.press(reply.keys);
+    if (!reply.words.empty()) {
+        std::this_thread::sleep_for(reply.keys.empty() ? 0ms : settle);
+        keyboard.type(reply.words, look);
+        std::this_thread::sleep_for(look.collects_lines ? 0ms : settle);
+        keyboard.press({"Enter"});
+    }
+    if (!look.reading.question) {
+        return;
+    }
+    // A title may blink, so only the rows show a change.
+    const auto rows = [](const std::string& page) { return page.substr(0, page.rfind('\n')); };
+    bool changed = true;
+    try {
+        changed =
+            keyboard.await([&](const Look& later) { return rows(later.page) != rows(before); }, patience).has_value();
+    } catch (const Error&) {
+        // The answer may have been to leave.
+    }
+    if (!changed) {
+        throw not_answered(id, fmt::format("{} still shows the question", id));
+    }
+    await_status(id, [&](const store::AgentView& later) {
+        return later.state != State::waiting || later.since != agent.since || later.question != agent.question;
+    });
+}
+
+bool interrupt(const std::string& id) {
+    const FileLock lock(keyboard_lock(id));
+    const store::AgentView agent = ipc::get_agent(id, true);
+    if (!store::is_live(agent.state)) {
+        throw Error(fmt::format("{} is {}, so there is nothing to interrupt", id, store::name_of(agent.state)));
+    }
+    const Keyboard keyboard(id);
+    const Look before = keyboard.look();
+    // At rest, Esc opens menus or clears a draft.
+    if (agent.state == State::idle && !before.reading.working) {
+        return false;
+    }
+    store::append_event(id, {.name = "interrupted", .source = "roost"});
+    keyboard.announce(agents::Typing::interrupt);
+    keyboard.press(before.reading.question ? Strings{"Escape"} : keyboard.rules().adapter.interrupt);
+    if (!before.reading.input && !before.reading.question) {
+        return true;
+    }
+    const auto stopped = [](const Look& look) { return look.reading.input && !look.reading.working; };
+    if (!keyboard.await(stopped, patience)) {
+        throw Error(fmt::format("{} is still at work", id),
+                    fmt::format("Try again, or end it with `roost kill {}`.", id));
+    }
+    // Some programs put an unanswered or queued turn back into the box, where it would block the next one.
+    if (before.reading.input && !before.draft && keyboard.await([](const Look& look) { return look.draft; }, settle)) {
+        keyboard.press(keyboard.rules().adapter.clear);
+    }
+    await_status(id, [&](const store::AgentView&) { return agents::turn_is_over(store::load_status(id)); });
+    return true;
+}
+
+} // namespace roost::fleet

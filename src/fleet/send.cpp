@@ -1,0 +1,179 @@
+#include <thread>
+
+#include <fmt/format.h>
+
+#include "roost/agents/memory.h"
+#include "roost/agents/question.h"
+#include "roost/agents/typing.h"
+#include "roost/fleet/checkpoints.h"
+#include "roost/fleet/keyboard.h"
+#include "roost/fleet/lifecycle.h"
+#include "roost/fleet/turns.h"
+#include "roost/ipc/client.h"
+
+namespace roost::fleet {
+namespace {
+
+using agents::Fact;
+using Look = Keyboard::Look;
+using store::State;
+
+constexpr std::size_t longest_turn = 4 << 20;
+constexpr Duration startup_patience = 2min;
+constexpr Duration box_patience = 20s;
+constexpr Duration enter_patience = 1500ms;
+constexpr Duration settle = 150ms; // an Enter right behind a paste is taken as part of it
+constexpr int enter_attempts = 8;
+
+Error not_sent(const std::string& why, const std::string& hint, Exit code = Exit::blocked) {
+    return Error("not sent: " + why, hint, code);
+}
+
+Error asks_first(const std::string& id, const std::string& question, const Strings& choices) {
+    return not_sent(
+        fmt::format("{} is asking: {}{}", id, question, choices.empty() ? "" : "\n" + agents::list_choices(choices)),
+        fmt::format("Reply with `roost answer {} CHOICE`, then send again.", id));
+}
+
+void refuse_question(const Keyboard& keyboard, const Look& look) {
+    if (look.reading.question) {
+        const agents::Question question = agents::read_question(keyboard.rules(), look.page);
+        throw asks_first(keyboard.id(), question.text, question.choices);
+    }
+}
+
+/// Brings back a parked agent, and waits for one that is starting or being parked.
+store::AgentView await_running(const std::string& id, Console& console) {
+    const auto settled = [&](const auto& agents) {
+        return agents[0].state != State::starting && !store::load_status(id).closing;
+    };
+    for (bool resumed = false;; resumed = true) {
+        if (!ipc::wait_until({id}, settled, startup_patience)) {
+            throw not_sent(fmt::format("{} is still starting", id),
+                           fmt::format("Look at it with `roost attach {}`.", id), Exit::timed_out);
+        }
+        store::AgentView agent = ipc::get_agent(id, true);
+        if (agent.state == State::waiting) {
+            throw asks_first(id, agent.question, agent.choices);
+        }
+        if (store::is_live(agent.state)) {
+            return agent;
+        }
+        if (agent.state != State::parked || resumed) {
+            throw not_sent(fmt::format("{} is {}: {}", id, store::name_of(agent.state), agent.evidence),
+                           fmt::format("Bring it back with `roost resume {} TEXT`.", id), Exit::failed);
+        }
+        console.progress("resuming " + id);
+        resume(id, "", console);
+        console.progress("");
+    }
+}
+
+/// A look at a pane that is ready for text.
+Look await_input(const Keyboard& keyboard, const store::AgentView& agent) {
+    const std::string& id = keyboard.id();
+    const auto ready = [&](const Look& look) {
+        const store::Status status = store::load_status(id);
+        return look.reading.input || look.reading.question || !keyboard.rules().input ||
+               recall(status, Fact::plain) != 0;
+    };
+    const bool seen_before = recall(store::load_status(id), Fact::known) != 0;
+    std::optional<Look> look = keyboard.await(ready, seen_before ? 3s : startup_patience);
+    if (!look) {
+        throw not_sent(fmt::format("{} is not showing its input box", id),
+                       fmt::format("Close what it shows instead: `roost attach {}`.", id));
+    }
+    refuse_question(keyboard, *look);
+    if (look->collects_lines && recall(store::load_status(id), Fact::escaped) != 0) {
+        // The Esc of an interrupt still stands in the terminal's line.
+        keyboard.press({"C-u"});
+        look = keyboard.look();
+    }
+    // Without an input box, a working program's unfinished line of output looks like a draft.
+    const bool can_tell = look->reading.input || agent.state == State::idle || agent.watched;
+    if (look->draft && can_tell && !keyboard.await([](const Look& later) { return !later.draft; }, 300ms)) {
+        throw not_sent(fmt::format("someone has typed at {} and not sent it", id),
+                       fmt::format("Send or clear that draft first: `roost attach {}`.", id));
+    }
+    return *look;
+}
+
+/// A question can open between the paste and the Enter, which would answer it.
+Look await_paste(const Keyboard& keyboard) {
+    const auto shown = [](const Look& look) { return look.draft || look.reading.question; };
+    if (!keyboard.await(shown, box_patience)) {
+        throw not_sent(fmt::format("the text did not appear in the input box of {}", keyboard.id()),
+                       fmt::format("Look at it with `roost attach {}`.", keyboard.id()), Exit::failed);
+    }
+    std::this_thread::sleep_for(settle);
+    Look look = keyboard.look();
+    if (look.reading.question) {
+        throw not_sent(
+            fmt::format("{} began to ask a question as the text went in", keyboard.id()),
+            fmt::format("Reply to it; the text may then stand in its input box: `roost attach {}`.", keyboard.id()));
+    }
+    return look;
+}
+
+/// Enter on an empty box does nothing, so pressing again cannot send twice.
+void submit(const Keyboard& keyboard) {
+    const auto taken = [](const Look& look) { return !look.draft || look.reading.question; };
+    for (int attempt = 0; attempt < enter_attempts; ++attempt) {
+        keyboard.press({"Enter"});
+        if (keyboard.await(taken, enter_patience)) {
+            return;
+        }
+    }
+    keyboard.press(keyboard.rules().adapter.clear);
+    store::append_event(keyboard.id(), {.name = "unsent", .source = "roost"});
+    throw not_sent(fmt::format("{} did not take the text from its input box", keyboard.id()),
+                   fmt::format("Look at it with `roost attach {}`.", keyboard.id()), Exit::failed);
+}
+
+std::string checked_turn(const std::string& text) {
+    if (text.size() > longest_turn) {
+        throw not_sent(fmt::format("a turn takes up to {}", format_size(longest_turn)),
+                       "Put the text in a file, and tell the agent to read it.", Exit::usage);
+    }
+    std::string turn = agents::typeable(text);
+    if (turn.empty()) {
+        throw not_sent("the text is empty", "", Exit::usage);
+    }
+    return turn;
+}
+
+} // namespace
+
+void send(const std::string& id, const std::string& text, Console& console) {
+    const std::string turn = checked_turn(text);
+    const FileLock lock(keyboard_lock(id));
+    await_checkpoints(id);
+    const store::AgentView agent = await_running(id, console);
+    const Keyboard keyboard(id);
+    const Look look = await_input(keyboard, agent);
+    const bool has_box = look.reading.input && keyboard.rules().empty;
+
+    // A slash command must stay at the front, so the note waits for a real turn.
+    const std::string note = turn.starts_with('/') && has_box ? "" : store::load_record(id).next_turn_note;
+    const std::string whole = note.empty() ? turn : agents::typeable(note) + (has_box ? "\n\n" : " ") + turn;
+    const auto announce = [&] {
+        store::append_event(id, {.name = "sent", .source = "roost", .text = whole});
+        keyboard.announce(agents::Typing::turn);
+    };
+    if (has_box) {
+        keyboard.type(whole, look);
+        await_paste(keyboard);
+        announce();
+        submit(keyboard);
+    } else {
+        announce();
+        keyboard.type(whole, look);
+        std::this_thread::sleep_for(look.collects_lines ? 0ms : settle);
+        keyboard.press({"Enter"});
+    }
+    if (!note.empty()) {
+        store::update_record(id, [](store::Record& record) { record.next_turn_note.clear(); });
+    }
+}
+
+} // namespace roost::fleet
