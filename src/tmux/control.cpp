@@ -1,13 +1,12 @@
 #include "roost/tmux/control.h"
 
+#include <array>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <termios.h>
 #include <thread>
 #include <unistd.h>
-
-#include <fmt/format.h>
 
 #include "roost/tmux/listing.h"
 #include "roost/util/error.h"
@@ -23,7 +22,7 @@ constexpr std::size_t stream_limit = 64 << 20;
 Line make_hub(const std::string& hub, const fs::path& hub_fifo, const fs::path& fence_fifo) {
     const std::string target = "=" + hub + ":";
     const std::string self = platform::executable();
-    const Strings fence{self, "hold", fence_fifo, "--limit", fmt::format("{}ms", fence_limit.count())};
+    const Strings fence{self, "hold", hub_fifo, fence_fifo};
     return {{"new-session", "-d", "-E", "-s", hub, "-n", "roost", "-c", "/", "--", self, "hold", hub_fifo},
             {"set-option", "-t", target, "destroy-unattached", "off"},
             {"set-option", "-t", target, "detach-on-destroy", "on"},
@@ -156,17 +155,17 @@ void ControlClient::end(const std::string& failure) {
     m_events.on_stage();
 }
 
-void hold(const fs::path& fifo, Duration limit) {
-    const Fd fd = open_file(fifo, O_RDONLY | O_NONBLOCK);
+void hold(const fs::path& lifeline_fifo, const fs::path& fence_fifo) {
+    const Fd lifeline = open_file(lifeline_fifo, O_RDONLY | O_NONBLOCK);
     char released = 0;
-    // Without a limit the writer was there first: if it is not there now, it has gone.
-    if (limit == 0ms && read(fd.get(), &released, 1) == 0) {
-        return;
+    if (read(lifeline.get(), &released, 1) == 0) {
+        return; // the writer has gone already
     }
-    pollfd readable{fd.get(), POLLIN, 0};
-    while (poll(&readable, 1, limit == 0ms ? -1 : static_cast<int>(limit.count())) < 0 && errno == EINTR) {
+    const Fd fence = fence_fifo.empty() ? Fd() : open_file(fence_fifo, O_RDONLY | O_NONBLOCK);
+    std::array<pollfd, 2> fifos{{{lifeline.get(), POLLIN, 0}, {fence.get(), POLLIN, 0}}};
+    while (poll(fifos.data(), fifos.size(), fence ? static_cast<int>(fence_limit.count()) : -1) < 0 && errno == EINTR) {
     }
-    if (read(fd.get(), &released, 1) != 1) {
+    if (read(fence.get(), &released, 1) != 1) {
         // The writer died, perhaps while its client was connecting: let tmux see that client go first.
         std::this_thread::sleep_for(200ms);
     }

@@ -44,7 +44,7 @@ private:
 TEST_CASE("the whole job runs from the keys", "[plugin][carrier]") {
     const Sandbox box;
     box.make_repository();
-    box.sh("echo 'export FROM_PROFILE=yes' >~/.profile");
+    box.sh("echo 'export FROM_PROFILE=yes' >>~/.profile");
     const Person person(box);
 
     person.menu("n");
@@ -169,6 +169,7 @@ TEST_CASE("it lives beside an opinionated tmux config", "[plugin][carrier]") {
     person.menu("n");
     person.wait_for("New agent in");
     person.type("run: echo $FROM_FISH\r");
+    person.wait_for("started");
     person.wait_for("1 idle");
     CHECK(box.status("run-echo-from-fish")["summary"] == "yes");
     CHECK(box.json({"daemon", "status"})["servers"][0]["carrier"] == box.carrier());

@@ -125,6 +125,8 @@ Sandbox::Sandbox()
     fs::current_path(home);
     write_file(home / ".gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
                                     "[protocol \"file\"]\nallow = always\n[advice]\ndetachedHead = false\n");
+    // A login shell would otherwise take its PATH from /etc/profile.
+    write_file(home / ".profile", "export PATH=" + shell_quote(env("PATH")) + "\n");
     configure("");
 }
 

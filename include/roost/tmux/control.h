@@ -67,7 +67,8 @@ private:
     void end(const std::string& failure);
 };
 
-/// The other end of those FIFOs: returns when the writer lets go, or after a non-zero `limit`.
-void hold(const fs::path& fifo, Duration limit);
+/// The other end of those FIFOs. Returns when the lifeline's writer has gone; given a fence, also when that is
+/// released, or after a few seconds.
+void hold(const fs::path& lifeline_fifo, const fs::path& fence_fifo);
 
 } // namespace roost::tmux

@@ -25,10 +25,10 @@ Verb wake() {
 }
 
 Verb hold() {
-    return {.parameters = {{"FIFO"}, {"--limit TIME"}}, .run = [](const Arguments& arguments) {
+    return {.parameters = {{"LIFELINE"}, {"[FENCE]"}}, .run = [](const Arguments& arguments) {
                 print_line("This session holds roost's link to tmux. It goes when no agent is running.");
                 std::fflush(stdout);
-                tmux::hold(arguments.value("FIFO"), arguments.duration("--limit"));
+                tmux::hold(arguments.value("LIFELINE"), arguments.value("FENCE"));
                 return Exit::done;
             }};
 }
