@@ -6,6 +6,7 @@
 
 #include "roost/cli/help.h"
 #include "roost/cli/parse.h"
+#include "roost/cli/route.h"
 #include "roost/util/console.h"
 #include "roost/util/unicode.h"
 #include "roost/util/version.h"
@@ -59,6 +60,9 @@ int report(const Error& error) {
 
 int dispatch(Strings words) {
     try {
+        if (const auto code = route_to_host(words)) {
+            return *code;
+        }
         const Exit exit = run_verb(std::move(words));
         terminal_console().progress("");
         if (std::fflush(stdout) != 0 && errno != EPIPE) {

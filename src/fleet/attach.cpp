@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "roost/fleet/lifecycle.h"
+#include "roost/fleet/remote.h"
 #include "roost/ipc/client.h"
 #include "roost/tmux/listing.h"
 
@@ -109,6 +110,9 @@ void attach(const std::string& id, Console& console, const Viewer& viewer) {
     if (store::is_finished(agent.state)) {
         throw Error(fmt::format("{} has ended ({}), so it has no pane", id, store::name_of(agent.state)),
                     fmt::format("See `roost logs {0}`, or bring it back with `roost resume {0}`.", id));
+    }
+    if (attach_elsewhere(id, viewer)) {
+        return;
     }
     const Standpoint here(viewer);
     const bool same_server = agent.state == State::parked || agent.socket == tmux::caller_socket();

@@ -4,7 +4,7 @@
 
 #include "roost/config/settings.h"
 #include "roost/fleet/attach.h"
-#include "roost/util/process.h"
+#include "roost/remote/host.h"
 
 namespace roost::fleet {
 
@@ -23,6 +23,15 @@ Outcome run_there(const std::string& host, const Strings& words, const std::stri
 /// Shows the agent if it and the person are on different machines: in a tmux window here, or outside tmux in this
 /// terminal. False if both are here.
 bool attach_elsewhere(const std::string& id, const Viewer& viewer);
+
+/// Gives this terminal to `roost WORDS...` on the host, for a verb that draws the whole screen. Returns its exit code.
+int run_in_terminal(const remote::Host& host, const Strings& words);
+
+/// Has the daemon follow a host that has just answered, without waiting for its next attempt. Never throws.
+void note_reached(const remote::Host& host) noexcept;
+
+/// Whether the verb only reports, so that nothing is lost by ending it.
+bool only_reads(const std::string& verb);
 
 struct HostCheck {
     std::string name;

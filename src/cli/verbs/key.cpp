@@ -66,7 +66,7 @@ std::string start_agent(const fleet::Viewer& viewer, Console& console) {
 
 void run_in_popup(const std::string& verb) {
     replace_environment(login_environment());
-    dispatch({verb});
+    dispatch({"--host", "local", verb});
     std::fputs(paint("\nPress a key to close.", Colour::dim, 2).c_str(), stderr);
     termios mode{};
     tcgetattr(0, &mode);

@@ -1,0 +1,122 @@
+#include "roost/cli/forward.h"
+
+#include <array>
+#include <unistd.h>
+
+#include "roost/cli/verb.h"
+#include "roost/fleet/remote.h"
+#include "roost/remote/call.h"
+#include "roost/remote/rows.h"
+#include "roost/remote/terminal_filter.h"
+#include "roost/remote/wire.h"
+#include "roost/util/pager.h"
+
+namespace roost::cli {
+namespace {
+
+/// Shows what the host prints. Only a pipe or a file on stdout gets the bytes as they are, since a patch must apply.
+class Display {
+public:
+    explicit Display(bool paged) : m_paged(paged) {}
+    Display(const Display&) = delete;
+    Display& operator=(const Display&) = delete;
+
+    ~Display() {
+        put(1, m_filters[0].finish());
+        put(2, m_filters[1].finish());
+    }
+
+    bool show(int fd, std::string_view bytes) {
+        return fd == 1 && isatty(1) == 0 ? put(fd, bytes) : put(fd, m_filters.at(fd - 1).pass(bytes));
+    }
+
+private:
+    bool m_paged;
+    std::optional<Pager> m_pager; ///< started late, so that ssh can prompt first
+    std::array<remote::TerminalFilter, 2> m_filters{filter_for(1), filter_for(2)};
+
+    static remote::TerminalFilter filter_for(int fd) {
+        return remote::TerminalFilter(paint("-", Colour::red, fd) != "-");
+    }
+
+    bool put(int fd, std::string_view bytes) {
+        if (fd == 1 && m_paged && !bytes.empty()) {
+            (m_pager ? *m_pager : m_pager.emplace()).write(bytes);
+            return true;
+        }
+        std::FILE* stream = fd == 1 ? stdout : stderr;
+        return std::fwrite(bytes.data(), 1, bytes.size(), stream) == bytes.size() && std::fflush(stream) == 0;
+    }
+};
+
+/// The content of `--file`, if that is stdin or a file of this machine; the words then name stdin.
+/// No other verb's stdin is touched, so one in a `while read` loop leaves the loop its lines.
+std::optional<std::string> take_file(Strings& words) {
+    const auto end = std::ranges::find(words, "--");
+    for (auto word = words.begin(); word != end; ++word) {
+        const bool joined = word->starts_with("--file=");
+        if (!joined && (*word != "--file" || word + 1 == end)) {
+            continue;
+        }
+        const std::string file = joined ? word->substr(word->find('=') + 1) : word[1];
+        if (file != "-" && !path_taken(file)) {
+            break;
+        }
+        (joined ? *word : word[1]) = joined ? "--file=-" : "-";
+        constexpr std::size_t limit = remote::max_frame / 4;
+        return file == "-" ? read_all(0, "the standard input", limit) : read_file(file, limit);
+    }
+    return std::nullopt;
+}
+
+remote::Call describe_call(Strings words) {
+    const std::optional<std::string> file = take_file(words);
+    const bool lasting = !fleet::only_reads(words[0]);
+    return {.words = std::move(words),
+            .input = file.value_or(""),
+            .folder = remote::folder_below_home(),
+            .lasting = lasting,
+            .input_is_terminal = lasting && !file && isatty(0) != 0,
+            .output_is_terminal = isatty(1) != 0,
+            .errors_are_terminal = isatty(2) != 0,
+            .columns = static_cast<int>(terminal_width().value_or(80))};
+}
+
+int show_status(const remote::Host& host, const Strings& words) {
+    const Outcome outcome = fleet::run_there(host.name, words);
+    Display(false).show(2, outcome.err);
+    if (outcome.ok()) {
+        const auto view = remote::import_row(host.name, parse_json(outcome.out, "the answer of " + host.name));
+        print_json(view ? *view : throw remote::link_failure(host, "its answer is not an agent"));
+    }
+    return outcome.status;
+}
+
+remote::Ending call_and_show(const remote::Host& host, const remote::Call& call) {
+    Display display(call.output_is_terminal && (call.words[0] == "logs" || call.words[0] == "diff"));
+    const auto show = [&](int fd, std::string_view bytes) { return display.show(fd, bytes); };
+    return call_host(host, call, {remote::Mode::attended, terminal_console(), show});
+}
+
+} // namespace
+
+int forward(const remote::Host& host, Strings words, bool named_by_id) {
+    if (words.empty()) {
+        words = {isatty(0) != 0 && isatty(1) != 0 ? "dashboard" : "ls"};
+    }
+    if (words[0] == "dashboard") {
+        return fleet::run_in_terminal(host, words);
+    }
+    if (named_by_id && words[0] == "status" && contains(words, "--json")) {
+        return show_status(host, words);
+    }
+    const remote::Call call = describe_call(std::move(words));
+    const remote::Ending ending = call_and_show(host, call);
+    fleet::note_reached(host);
+    if (!ending.attach.empty()) {
+        fleet::attach_elsewhere(host.name + ":" + ending.attach, {});
+    }
+    return ending.status;
+}
+
+} // namespace roost::cli
