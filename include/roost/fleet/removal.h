@@ -19,8 +19,13 @@ struct Removal {
     Fate worktree = Fate::none;
     Fate branch = Fate::none;
     Fate record = Fate::none;
-    Strings kept;    ///< for each thing kept: a line with the evidence and the next step
-    Strings trashed; ///< the ignored files that went to the trash
+    Strings kept;        ///< for each thing kept: a line with the evidence and the next step
+    Strings trashed;     ///< the ignored files that went to the trash
+    bool failed = false; ///< something was kept because of an error, not a rule
+
+    bool removes_anything() const {
+        return worktree == Fate::removed || branch == Fate::removed || record == Fate::removed;
+    }
 };
 
 struct RemovalRequest {
@@ -33,6 +38,9 @@ struct RemovalRequest {
     Kind kind = Kind::sweep;
     Strings ids; ///< look only at these; empty: all
     bool fetch = true;
+    /// False if the plan goes straight to `carry_out`. It then leaves the files in the trees to that one look.
+    bool shown = true;
+    bool automatic = false; ///< nobody asked for it, so a bare `undo` passes over it
 
     // With `stop`. A wish never overrides a safety check.
     bool remove_worktree = true;
@@ -55,7 +63,8 @@ struct RemovalPlan {
 /// Looks and decides. Changes nothing but remote-tracking refs.
 RemovalPlan plan_removal(const RemovalRequest& request, Console& console);
 
-/// Ends the agents that are still live, checks again, and removes undoably. Returns what really happened.
+/// Ends the agents that are still live, checks again, and removes undoably. Returns what really happened,
+/// which is never more than the plan. Call it with no lock held.
 std::vector<Removal> carry_out(const RemovalPlan& plan, Console& console);
 
 /// Brings back one agent, or with an empty id all of the last removal. Returns their ids.
