@@ -110,9 +110,9 @@ std::string show(const Value& value, bool hidden = false) {
         }
         return "[" + join(items, ", ") + "]";
     case Value::Type::table:
-        hidden = hidden || value.key == "env" || value.key == "environment";
         for (const Value& item : value.items) {
-            items.push_back(show_key_name(item.key) + " = " + show(item, hidden));
+            items.push_back(show_key_name(item.key) + " = " +
+                            show(item, hidden || value.key == "environment" || is_secret_name(item.key)));
         }
         return "{" + join(items, ", ") + "}";
     default:

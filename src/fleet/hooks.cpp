@@ -10,6 +10,7 @@
 #include "roost/agents/launch.h"
 #include "roost/config/hooks.h"
 #include "roost/config/snapshot.h"
+#include "roost/fleet/records.h"
 #include "roost/store/session_log.h"
 #include "roost/util/error.h"
 #include "roost/util/lines.h"
@@ -179,6 +180,7 @@ void after_tree_removed(const config::Settings& settings, const store::Record& r
         if (path_taken(store::record_dir(record.id))) {
             store::append_event(
                 record.id, {.name = "tree_removed", .source = "roost", .text = record.tree ? record.tree->path : ""});
+            refresh_records({record.id}, terminal_console());
         }
         const std::vector<fs::path> hooks = config::find_hooks(settings, "tree_removed");
         if (hooks.empty()) {

@@ -106,8 +106,10 @@ void extend_session_log(const store::Record& record, Progress& progress) {
         // An agent program's hooks report each tool call; the changes of state that follow say enough.
         if (event.source != "hook") {
             const std::string_view teller = event.source == "emit" ? "emitted " : "";
-            const std::string line = fmt::format("{}{} {}", teller, one_line(event.name, 80), event_detail(event));
-            lines += store::session_log_line(event.time, trim(line));
+            const std::string detail = event_detail(event);
+            const std::string_view gap = detail.empty() ? "" : (event.name == "state" ? " " : ": ");
+            lines += store::session_log_line(event.time,
+                                             fmt::format("{}{}{}{}", teller, one_line(event.name, 80), gap, detail));
         }
     }
     if (opens && progress.logged != 0) {

@@ -94,10 +94,17 @@ Time ConversationWriter::salvage(const std::string& id, ConversationMark& mark) 
     fs::rename(file, original);
     ConversationWriter writer(id, {});
     Time latest = 0;
-    read_messages(original, 0, [&](const Message& message) {
+    const auto keep = [&](const Message& message) {
         writer.add(message);
         latest = std::max(latest, message.time);
-    });
+    };
+    read_messages(original, 0, keep);
+    // An editor or jq may have laid it out otherwise than one message a line.
+    for (const Json& item : latest == 0 ? parse_line(read_file(original)) : Json()) {
+        if (const auto message = message_from_json(item)) {
+            keep(*message);
+        }
+    }
     mark = writer.commit();
     if (size_of_file(file) == size_of_file(original)) {
         fs::remove(original);

@@ -67,7 +67,7 @@ TEST_CASE("A record tells an agent's history after its tree is gone", "[records]
     CHECK(meta_of("a")["duration"] > 0);
     CHECK(meta_of("a")["input_tokens"].is_null());
     CHECK(contains(sandbox.ok({"logs", "a"}), "  answer 2"));
-    CHECK(contains(read_file(folder / "session.log"), "  sent second\n"));
+    CHECK(contains(read_file(folder / "session.log"), "  sent: second\n"));
     CHECK(contains(read_file(folder / "session.log"), "  state stopped: "));
     CHECK(contains(read_file(folder / "config-snapshot.toml"), "MY_TOKEN=*** true"));
     CHECK(contains(sandbox.sh("jq -r .state trace.jsonl", folder), "working\n"));

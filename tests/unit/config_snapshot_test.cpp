@@ -36,6 +36,7 @@ setup = ["NPM_TOKEN=hunter2 npm ci", "echo \"é\\\n\""]
 park_memory = "8G"
 [agents."my agent"]
 command = ["mine", "--api-key", "hunter2", "{task}"]
+environment = {DATABASE = "hunter2"}
 [hosts.big]
 ssh = ["env", "SSHPASS=hunter2", "sshpass", "-p", "hunter2", "ssh", "-p", "22", "big"]
 [groups]
