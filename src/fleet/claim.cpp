@@ -1,7 +1,5 @@
 #include "roost/fleet/claim.h"
 
-#include <sys/stat.h>
-
 #include <fmt/format.h>
 
 #include "roost/ipc/client.h"
@@ -29,12 +27,12 @@ fs::path journal(const std::string& id) {
 /// Held for a moment whenever a journal appears or goes, so that none is seen without its lock.
 FileLock lock_journals() {
     make_private_dir(store::records_dir());
-    return FileLock(make_private_dir(journals_dir()) / ".lock");
+    return FileLock(make_private_dir(run_dir()) / "starts.lock");
 }
 
 bool make_record_dir(const std::string& id) {
-    if (mkdir(store::record_dir(id).c_str(), 0700) != 0) {
-        return errno == EEXIST ? false : (throw_errno("cannot make " + store::record_dir(id).string()), false);
+    if (!fs::create_directory(store::record_dir(id), store::records_dir())) {
+        return false;
     }
     write_file(journal(id) / owned_file, "");
     return true;
@@ -162,7 +160,11 @@ void Claim::settle(Console& console) const {
     }
     store::Tree& tree = *noted->record.tree;
     tree.admin_dir = workspace::find_admin_dir(noted->record.git_dir, "roost-token", tree.token);
-    publish(noted->record);
+    if (has_record(m_id)) {
+        store::update_record(m_id, [&](store::Record& record) { record.tree = tree; });
+    } else {
+        publish(noted->record);
+    }
     keep();
     ipc::reload({m_id});
     console.warn(fmt::format("the start of {0} was cut short, and its tree has changed, so it is kept as a stopped "

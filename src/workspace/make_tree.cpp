@@ -7,6 +7,7 @@
 
 #include "roost/util/error.h"
 #include "roost/util/paths.h"
+#include "roost/workspace/spare.h"
 
 namespace roost::workspace {
 namespace {
@@ -63,18 +64,30 @@ void check_out(const store::Tree& tree, const Strings& args) {
     }
 }
 
-void check_out_head(const store::Tree& tree) {
-    check_out(tree, {"reset", "--quiet", "--hard", "--no-recurse-submodules"});
+void check_out_head(const Source& source, const store::Tree& tree) {
+    const bool in_parallel = is_large(source.repository.common_dir) && !source.git.attempt({"config", "checkout.workers"}).ok();
+    Strings args = in_parallel ? Strings{"-c", "checkout.workers=0"} : Strings{};
+    append(args, {"reset", "--quiet", "--hard", "--no-recurse-submodules"});
+    check_out(tree, args);
+}
+
+void add_tree(const Source& source, TreePlan& plan) {
+    TakenSpare spare(source.repository.common_dir, plan.tree);
+    register_tree(source, plan);
+    const bool at_base = plan.present == Present::nothing;
+    if (!spare.fill(plan.tree, at_base ? plan.tree.base : git::Git(plan.tree.path).line({"rev-parse", "HEAD"}))) {
+        check_out_head(source, plan.tree);
+    }
 }
 
 /// The index outlived the folder, and with it whatever was staged.
-void refill(const store::Tree& tree) {
+void refill(const Source& source, const store::Tree& tree) {
     fs::create_directory(tree.path);
     write_file(tree.path / ".git", fmt::format("gitdir: {}\n", tree.admin_dir.string()));
     if (path_taken(tree.admin_dir / "index")) {
         check_out(tree, {"checkout-index", "--all", "--index"});
     } else {
-        check_out_head(tree);
+        check_out_head(source, tree);
     }
 }
 
@@ -93,10 +106,9 @@ void make_tree(const Source& source, TreePlan& plan, Console& console) {
     prepare_folder(source.repository, plan.tree.path.parent_path());
     console.progress("Checking out " + plan.tree.branch);
     if (plan.present == Present::registration) {
-        refill(plan.tree);
+        refill(source, plan.tree);
     } else {
-        register_tree(source, plan);
-        check_out_head(plan.tree);
+        add_tree(source, plan);
     }
     if (!plan.upstream.empty()) {
         track_upstream(source, plan, console);
@@ -104,10 +116,10 @@ void make_tree(const Source& source, TreePlan& plan, Console& console) {
     console.progress("");
 }
 
-void run_checkout_hook(const Source& source, const store::Tree& tree, const Environment& environment,
+bool run_checkout_hook(const Source& source, const store::Tree& tree, const Environment& environment,
                        Console& console) {
     if (access(source.checkout_hook.c_str(), X_OK) != 0) {
-        return;
+        return false;
     }
     // Through a shell, since git also runs a script that has no #! line, and with git's helpers on PATH.
     const Outcome outcome =
@@ -120,6 +132,16 @@ void run_checkout_hook(const Source& source, const store::Tree& tree, const Envi
     } else if (!trim(outcome.err).empty()) {
         console.note(std::string(trim(outcome.err)));
     }
+    return true;
+}
+
+Strings ignored_among(const git::Git& git, const Strings& paths) {
+    // The leading dot keeps a name that starts with a colon from being read as pathspec magic.
+    std::string input;
+    std::ranges::for_each(paths, [&](const std::string& path) { input += "./" + path + '\0'; });
+    Strings ignored = paths.empty() ? paths : split(git.attempt({"check-ignore", "--no-index", "-z", "--stdin"}, input).out, '\0');
+    std::ranges::for_each(ignored, [](std::string& path) { path.erase(0, 2); });
+    return ignored;
 }
 
 void exclude_paths(const fs::path& common_dir, const Strings& paths) {

@@ -3,6 +3,7 @@
 
 #include "roost/util/error.h"
 #include "roost/workspace/make_tree.h"
+#include "roost/workspace/spare.h"
 
 namespace roost::workspace {
 namespace {
@@ -60,6 +61,7 @@ void unmake_tree(const fs::path& common_dir, const TreePlan& plan) {
             delete_branch(common_dir, plan.tree);
         }
     }
+    fs::remove_all(taken_spare(plan.tree));
     if (std::error_code error; fs::remove_all(discarded, error) != 0 && error) {
         // Some package managers make their folders read-only.
         run({.argv = {"chmod", "-R", "u+rwX", discarded}});

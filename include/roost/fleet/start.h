@@ -33,9 +33,15 @@ struct StartRequest {
     std::optional<agents::Opening> fork; ///< start from a copy of this conversation; the task is its next turn
 };
 
+/// Throws, with `Exit::usage` for flags that contradict each other, if the request cannot be met anywhere.
+void check_request(const StartRequest& request);
+
 /// Makes the record and, where due, the tree and branch; starts the agent; returns once it runs.
 /// On any failure nothing that it made is left.
 store::AgentView start(const StartRequest& request, Console& console);
+
+/// All that `start` does short of launching: the record is saved, and the agent is stopped.
+store::Record prepare(const StartRequest& request, Console& console);
 
 /// Makes the agent's tree again from its branch if the folder is gone, and saves the record. Otherwise does nothing.
 void restore_tree(store::Record& record, Console& console);
