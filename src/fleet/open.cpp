@@ -6,6 +6,7 @@
 
 #include "roost/fleet/adopt.h"
 #include "roost/fleet/lifecycle.h"
+#include "roost/fleet/limits.h"
 #include "roost/fleet/lookup.h"
 #include "roost/fleet/start.h"
 #include "roost/git/repository.h"
@@ -129,10 +130,11 @@ std::string revive(const std::string& id, Console& console) {
     }
     store::Record record = store::load_record(id);
     const config::Settings settings = settings_for(record.project, console);
-    if (agents::can_resume(settings, record) && !store::load_status(id).conversation.empty()) {
+    if (agents::can_resume(settings, record)) {
         return resume(id, "", console).id;
     }
-    agents::check_launchable(settings, record);
+    const Seat seat(settings, id, record.parent);
+ agents::check_launchable(settings, record);
     restore_tree(record, console);
     return launch(settings, record, {.conversation = random_uuid()}, console).id;
 }

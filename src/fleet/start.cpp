@@ -212,7 +212,7 @@ private:
         if (!m_record.project.empty()) {
             store::remember_project(m_record.project);
         }
-        checkpoint_start(m_settings, m_record, untouched, m_console);
+        (void)untouched;
     }
 
     store::AgentView launch_agent() {
@@ -225,11 +225,12 @@ private:
 
     /// After Ctrl-C, whatever failed did so because of it, and that is what to report.
     void give_up(const Claim& claim) {
+        // The launch may have failed after the pane opened, and a tree that an agent is at work in must stay.
+        if (m_launched && store::is_live(store::load_status(m_record.id).state)) {
+            claim.keep();
+            return m_console.warn(fmt::format("{0} runs all the same; see `roost attach {0}`", m_record.id));
+        }
         try {
-            // A launch that lost its reply may have opened the pane all the same.
-            if (m_launched && store::is_live(store::load_status(m_record.id).state)) {
-                ipc::close(m_record.id);
-            }
             claim.undo();
         } catch (const std::exception& error) {
             m_console.warn(fmt::format("the next start will clean up after this one: {}", error.what()));
