@@ -2,7 +2,10 @@ cmake_minimum_required(VERSION 3.25)
 project(roost VERSION 0.1.0 DESCRIPTION "A tmux-native manager for parallel coding agents" LANGUAGES CXX)
 
 option(ROOST_TESTS "Build the tests and benchmarks" OFF)
-option(ROOST_WERROR "Treat warnings as errors" OFF)
+# Another compiler's new warning should not stop a user's build.
+string(REGEX MATCH "^GNU-12\\." tested_compiler "${CMAKE_CXX_COMPILER_ID}-${CMAKE_CXX_COMPILER_VERSION}")
+string(COMPARE NOTEQUAL "${tested_compiler}" "" is_tested_compiler)
+option(ROOST_WERROR "Treat warnings as errors" ${is_tested_compiler})
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

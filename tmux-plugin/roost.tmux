@@ -63,7 +63,7 @@ tmux set-environment -gh roost_bin "$binary"
 # A menu expands its commands once as it opens, so ## keeps a format for the command itself.
 viewer='#{client_name} #{pane_id}'
 key() { printf 'run-shell -b "##{q:roost_bin} key %s %s"' "$1" "$viewer"; }
-popup() { printf 'display-popup -E -d "##{pane_current_path}" %s "%s" %s' "$1" "\$roost_bin" "$2"; }
+popup() { printf 'display-popup -E -d "##{pane_current_path}" -e "SHELL=#{q:default-shell}" %s "%s" %s' "$1" "\$roost_bin" "$2"; }
 removal() { popup "-w 85% -h 70% -T ' roost $1 '" "key $1"; }
 
 bind "$menu_key" 'the menu' display-menu -T '#[align=centre] roost ' -x C -y C \

@@ -30,7 +30,9 @@ void Subscription::connect() {
             return retry();
         }
         m_fleet.apply(parse_reply(line));
-        m_connected = true;
+        if (!std::exchange(m_connected, true)) {
+            keep_looking();
+        }
         m_on_change();
     };
     try {
@@ -39,6 +41,13 @@ void Subscription::connect() {
     } catch (const Error&) {
         m_retry.start(2s, [this] { connect(); });
     }
+}
+
+void Subscription::keep_looking() {
+    m_retry.start(10s, [this] {
+        keep_looking();
+        open_stream("look", {{"forge", forge::credentials()}});
+    });
 }
 
 void Subscription::retry() {

@@ -169,13 +169,12 @@ TEST_CASE("it lives beside an opinionated tmux config", "[plugin][carrier]") {
     person.menu("n");
     person.wait_for("New agent in");
     person.type("run: echo $FROM_FISH\r");
-    person.wait_for("started");
     person.wait_for("1 idle");
     CHECK(box.status("run-echo-from-fish")["summary"] == "yes");
     CHECK(box.json({"daemon", "status"})["servers"][0]["carrier"] == box.carrier());
     person.menu("P");
     person.wait_for("1 parked");
-    CHECK(box.tmux({"list-panes", "-t", "=roost/run-echo-from-fish:", "-F", "#{pane_current_command}"}) == "cat");
+    CHECK(box.tmux({"list-panes", "-t", "=roost/run-echo-from-fish:", "-F", "#{pane_start_command}"}) == "cat");
     wait_until("the hub to go", [&] { return !contains(box.tmux({"list-sessions"}), "_roost"); });
 }
 

@@ -33,6 +33,9 @@ private:
 
     void connect();
     void retry();
+
+    /// The daemon asks the forge only while a person looks.
+    void keep_looking();
 };
 
 } // namespace roost::ipc
