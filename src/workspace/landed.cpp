@@ -26,6 +26,8 @@ struct Claim {
 /// One branch's claims. The last two are made only if its base is not on the main branch either.
 struct Claims {
     std::optional<Claim> all;
+    Strings catch_ups; ///< the merges of the main branch that it ends with
+    std::optional<Claim> before_catch_ups;
     std::optional<Claim> above_base;
     std::optional<Claim> below_base;
 };
@@ -75,6 +77,13 @@ public:
             return {.all = claim_merged(work, moves)};
         }
         Claims claims{.all = claim_copied(work.tip, {})};
+        std::string tip = work.tip;
+        while (!on_main(tip) && m_graph.parents(tip).size() == 2 && on_main(m_graph.parents(tip)[1])) {
+            claims.catch_ups.push_back(std::exchange(tip, m_graph.parents(tip).front()));
+        }
+        if (tip != work.tip && !on_main(tip)) {
+            claims.before_catch_ups = claim_copied(tip, {});
+        }
         if (!on_main(work.base) && m_graph.descends(work.tip, work.base)) {
             const Strings below = m_graph.reach(work.base, [&](const auto& commit) { return on_main(commit); });
             claims.above_base = claim_copied(work.tip, {below.begin(), below.end()});
@@ -100,6 +109,9 @@ public:
 
     Landed judge(const Claims& claims, const Work& work) const {
         Landed landed = judge(claims.all);
+        if (!landed && landed.reverted_by.empty() && are_pure(claims.catch_ups)) {
+            landed = judge(claims.before_catch_ups);
+        }
         if (!landed && landed.reverted_by.empty() && claims.above_base) {
             landed = judge(claims.above_base);
             landed.rests_on = landed && !judge(claims.below_base) ? work.base : "";
@@ -179,6 +191,10 @@ private:
         return found;
     }
 
+    bool are_pure(const Strings& merges) const {
+        return std::ranges::none_of(merges, [&](const std::string& merge) { return m_impure_merges.contains(merge); });
+    }
+
     bool each_commit_copied(const Claim& claim) const {
         std::map<std::string, std::size_t> uses; // a change made twice needs two copies
         const auto copied = [&](const Step& step) {
@@ -187,7 +203,7 @@ private:
                        return !m_graph.descends(claim.fork, copy) && uses[copy]++ == 0;
                    });
         };
-        return std::ranges::none_of(claim.merges, [&](const auto& merge) { return m_impure_merges.contains(merge); }) &&
+        return are_pure(claim.merges) &&
                std::ranges::any_of(claim.commits, [&](const Step& step) { return !m_replays.at(step).empty; }) &&
                std::ranges::all_of(claim.commits, copied);
     }
