@@ -1,0 +1,204 @@
+#include "roost/fleet/doctor.h"
+
+#include <fmt/format.h>
+
+#include "roost/agents/trust.h"
+#include "roost/fleet/remote.h"
+#include "roost/git/repository.h"
+#include "roost/tmux/server.h"
+#include "roost/util/error.h"
+#include "roost/util/paths.h"
+#include "roost/util/pattern.h"
+#include "roost/util/unicode.h"
+#include "roost/workspace/tree_plan.h"
+
+namespace roost::fleet {
+namespace {
+
+using Findings = std::vector<Finding>;
+using enum Finding::Level;
+
+constexpr tmux::Version oldest_git{2, 39};
+
+/// Where an agent would be started.
+struct Site {
+    fs::path dir;
+    fs::path project;
+    config::Settings settings;
+};
+
+Outcome try_program(const Strings& argv) {
+    return run({.argv = argv, .timeout = 30s, .own_session = true});
+}
+
+std::string version_in(const Outcome& outcome) {
+    return Pattern("[0-9]+\\.[0-9][0-9a-z.]*").find(outcome.out + outcome.err).value_or("");
+}
+
+Findings check_tmux() {
+    tmux::require_tmux();
+    Findings findings{{"tmux", ok, version_in(try_program({"tmux", "-V"}))}};
+    const tmux::Reply reply =
+        tmux::ask(tmux::caller_socket(), {{"show-options", "-gwv", "window-size"}, {"show-environment", "-gh"}});
+    if (reply.output.starts_with("manual")) {
+        findings.push_back({"tmux", problem, "`window-size` is globally `manual`, so a new session would crash it",
+                            "Run `tmux set -gw window-size latest`."});
+    }
+    const std::string load =
+        "Add `run-shell PATH/tmux-plugin/roost.tmux` to ~/.tmux.conf, or list roost as a TPM plugin.";
+    if (reply.server_gone) {
+        findings.push_back({"plugin", note, "no tmux server is running", "Start tmux, and run this again inside it."});
+    } else if (!contains(reply.output, "\nroost_bin=")) {
+        findings.push_back({"plugin", warning, "not loaded, so there are no keys", load});
+    } else if (const auto key = Pattern("^roost_taken_key=(.*)").find(reply.output)) {
+        findings.push_back({"plugin", warning, fmt::format("loaded, but prefix {} was already bound", *key),
+                            "Set @roost-key or @roost-key-waiting to a free key."});
+    } else {
+        findings.push_back({"plugin", ok, "loaded"});
+    }
+    return findings;
+}
+
+Findings check_git() {
+    if (!find_program("git")) {
+        return {{"git", problem, "not on PATH, so agents get no trees", "Install git."}};
+    }
+    const std::string version = version_in(try_program({"git", "--version"}));
+    if (tmux::parse_version(version) < oldest_git) {
+        return {{"git", problem, version + " is too old",
+                 fmt::format("Install git {}.{} or later.", oldest_git.major, oldest_git.minor)}};
+    }
+    return {{"git", ok, version}};
+}
+
+Finding check_trust(const Site& site, const config::Adapter& adapter) {
+    const bool gets_tree = !site.project.empty() && site.settings.worktrees;
+    const fs::path dir = gets_tree ? workspace::trees_dir(site.settings, site.project) / "new" : site.dir;
+    const std::string check = adapter.name + " trust";
+    if ((gets_tree && site.settings.trust) || agents::is_trusted(adapter, dir, site.project)) {
+        return {check, ok, "no trust screen for " + show_path(site.dir)};
+    }
+    const std::string once = adapter.trust_store == "gemini" && gets_tree
+                                 ? "Choose to trust the parent folder at that screen"
+                                 : fmt::format("Run {} once in {} and accept", adapter.command[0],
+                                               show_path(site.project.empty() ? site.dir : site.project));
+    return {check, warning, fmt::format("an agent started in {} would wait at a trust screen", show_path(site.dir)),
+            once + (gets_tree ? ", or set trust = true in " + show_path(config::user_config_file()) : "") + "."};
+}
+
+Findings check_agent(const Site& site, const std::string& name) {
+    const config::Adapter adapter = config::find_adapter(site.settings, name);
+    const std::string& program = adapter.command[0];
+    const auto path = find_program(program);
+    if (!path) {
+        const bool is_default = name == config::default_agent(site.settings);
+        return {{name,
+                 is_default                            ? problem
+                 : site.settings.agents.contains(name) ? warning
+                                                       : note,
+                 fmt::format("{} is not on PATH{}", program, is_default ? ", and it is the default agent" : ""),
+                 is_default ? "Install it, or set `agent` in your config." : "Install it, if you want to use it."}};
+    }
+    Findings findings{{name, ok, show_path(*path)}};
+    // Any other program might take --version for its task.
+    if (!adapter.version.empty() && contains(config::builtin_adapters(), path->filename().native())) {
+        const Outcome outcome = try_program({*path, "--version"});
+        const std::string version = version_in(outcome);
+        findings[0] = !outcome.ok() ? Finding{name, problem, "does not run: " + one_line(outcome.reason(), 200),
+                                              "Install it again."}
+                      : version == adapter.version
+                          ? Finding{name, ok, version}
+                          : Finding{name, note, fmt::format("{}; roost is tested with {}", version, adapter.version),
+                                    "If `roost status` notes silent events or an unknown screen, use that version."};
+    }
+    if (!adapter.trust_store.empty()) {
+        findings.push_back(check_trust(site, adapter));
+    }
+    if (site.settings.traffic && adapter.traffic.empty()) {
+        findings.push_back(
+            {name + " traffic", note, "it has no switch to keep its model requests", "Use a logging proxy for it."});
+    }
+    return findings;
+}
+
+Findings check_forge_tool(const std::string& tool) {
+    if (!find_program(tool)) {
+        return {{tool, note, "not on PATH",
+                 fmt::format("Install it to see {} requests.", tool == "gh" ? "GitHub pull" : "GitLab merge")}};
+    }
+    if (!try_program({tool, "auth", "status"}).ok()) {
+        return {
+            {tool, warning, "not logged in, or its host cannot be reached", fmt::format("Run `{} auth login`.", tool)}};
+    }
+    return {{tool, ok, "logged in"}};
+}
+
+Findings check_surroundings(const Site& site) {
+    Findings findings;
+    if (contains(site.settings.notify, "desktop") && !find_program("notify-send")) {
+        findings.push_back({"notices", warning, "desktop notices need notify-send", "Install libnotify-bin."});
+    }
+    for (const HostCheck& host : check_hosts(site.settings)) {
+        findings.push_back({"host " + host.name, host.ok ? ok : warning, host.detail, host.hint});
+    }
+    return findings;
+}
+
+Findings read_site(Site& site) {
+    site.project = git::find_repository(site.dir).value_or(git::Repository{}).project;
+    site.settings = config::load_settings(site.project);
+    if (!site.settings.notice.empty()) {
+        return {{"config", warning, site.settings.notice, "Run `roost allow` in " + show_path(site.project) + "."}};
+    }
+    const fs::path file = config::user_config_file();
+    return {{"config", ok, path_taken(file) ? show_path(file) : "none, so the defaults apply"}};
+}
+
+Strings agent_names(const config::Settings& settings) {
+    Strings names = config::builtin_adapters();
+    const auto add = [&](const std::string& name) { append(names, contains(names, name) ? Strings{} : Strings{name}); };
+    add(config::default_agent(settings));
+    for (const auto& [name, layers] : settings.agents) {
+        add(name);
+    }
+    return names;
+}
+
+Findings guarded(const std::string& check, const std::function<Findings()>& work) {
+    try {
+        return work();
+    } catch (const Error& error) {
+        return {
+            {check, problem, error.what(), error.hint().empty() ? "Correct that, and run this again." : error.hint()}};
+    }
+}
+
+} // namespace
+
+std::vector<Finding> diagnose(const fs::path& dir) {
+    if (!fs::is_directory(dir)) {
+        throw Error(fmt::format("{} is not a folder", dir.native()), "", Exit::usage);
+    }
+    Site site{.dir = fs::canonical(dir)};
+    const Findings config = guarded("config", [&] { return read_site(site); });
+    std::vector<std::pair<std::string, std::function<Findings()>>> checks{
+        {"tmux", check_tmux}, {"git", check_git}, {"config", [&] { return config; }}};
+    for (const std::string& name : agent_names(site.settings)) {
+        checks.emplace_back(name, [&site, name] { return check_agent(site, name); });
+    }
+    for (const char* tool : {"gh", "glab"}) {
+        checks.emplace_back(tool, [tool] { return check_forge_tool(tool); });
+    }
+    checks.emplace_back("hosts", [&] { return check_surroundings(site); });
+    std::vector<Findings> results(checks.size());
+    parallel_for(
+        checks.size(), [&](std::size_t at) { results[at] = guarded(checks[at].first, checks[at].second); },
+        checks.size());
+    Findings findings;
+    for (const Findings& result : results) {
+        findings.insert(findings.end(), result.begin(), result.end());
+    }
+    return findings;
+}
+
+} // namespace roost::fleet
