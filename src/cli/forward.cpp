@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "roost/cli/verb.h"
+#include "roost/fleet/attach.h"
 #include "roost/fleet/remote.h"
 #include "roost/remote/call.h"
 #include "roost/remote/rows.h"
@@ -114,7 +115,7 @@ int forward(const remote::Host& host, Strings words, bool named_by_id) {
     const remote::Ending ending = call_and_show(host, call);
     fleet::note_reached(host);
     if (!ending.attach.empty()) {
-        fleet::attach_elsewhere(host.name + ":" + ending.attach, {});
+        fleet::attach(host.name + ":" + ending.attach, terminal_console());
     }
     return ending.status;
 }

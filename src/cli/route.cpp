@@ -8,6 +8,7 @@
 #include "roost/cli/parse.h"
 #include "roost/fleet/lookup.h"
 #include "roost/fleet/remote.h"
+#include "roost/ipc/client.h"
 
 namespace roost::cli {
 namespace {
@@ -65,16 +66,23 @@ void drop_hosts(Strings& words, const Strings& ids) {
     }
 }
 
+/// Spares most commands a second reading of the config, and a mistake in it that they would not meet.
+bool may_set_host_key() {
+    constexpr std::size_t max_config = 1 << 20;
+    const Strings lines = split(read_file_if_present(config::user_config_file(), max_config).value_or(""), '\n');
+    return std::ranges::any_of(lines, [](std::string_view line) {
+        const std::string_view key = line.substr(0, line.find_first_of("=[#"));
+        return contains(key, "host");
+    });
+}
+
 /// The `host` key, where it applies. Verbs about this machine's own tmux, daemon and set-up stay, and so does
 /// whatever an agent or a hook runs.
 std::string default_host(const VerbRow* row, const Strings& words) {
     if (row == nullptr || contains(Strings{"dashboard", "statusline", "daemon", "doctor", "completion"}, row->name)) {
         return here;
     }
-    // Most people have no hosts, and need not pay for reading their config twice.
-    constexpr std::size_t max_config = 1 << 20;
-    if (!contains(read_file_if_present(config::user_config_file(), max_config).value_or(""), "host") ||
-        !fleet::calling_agent().empty() || contains(words, "--help") ||
+    if (!may_set_host_key() || !fleet::calling_agent().empty() || contains(words, "--help") ||
         (row->name == "attach" && named_agents(*row, words).empty())) {
         return here;
     }
@@ -111,6 +119,11 @@ void name_as_listed(Strings& words, const Strings& ids, const std::string& usual
     }
 }
 
+bool is_listed(const std::string& id) {
+    return std::ranges::any_of(ipc::list_agents(),
+                               [&](const store::AgentView& agent) { return agent.id.starts_with(id); });
+}
+
 } // namespace
 
 std::optional<int> route_to_host(Strings& words) {
@@ -140,7 +153,17 @@ std::optional<int> route_to_host(Strings& words) {
     if (*hosts.begin() == here) {
         return std::nullopt;
     }
-    return forward(remote::find_host(config::load_settings(), *hosts.begin()), words, words != given);
+    const remote::Host host = remote::find_host(config::load_settings(), *hosts.begin());
+    try {
+        return forward(host, words, words != given);
+    } catch (const Error& error) {
+        if (words == given || words[0] != "status" || !is_listed(ids.at(0))) {
+            throw;
+        }
+        terminal_console().warn(fmt::format("{}; this is its last known state", error.what()));
+        words = given;
+        return std::nullopt;
+    }
 }
 
 } // namespace roost::cli

@@ -7,6 +7,7 @@
 #include "roost/fleet/lifecycle.h"
 #include "roost/fleet/remote.h"
 #include "roost/ipc/client.h"
+#include "roost/remote/relay.h"
 #include "roost/tmux/listing.h"
 
 namespace roost::fleet {
@@ -33,15 +34,31 @@ public:
             m_client = *best;
             m_session = pane != nullptr ? m_session : best->session;
         }
+        // Such a window is in a local session, perhaps another agent's.
+        if (pane != nullptr && pane->session_windows > 1) {
+            m_remote_agent = remote_agent_in(m_pane);
+        }
     }
 
     const std::optional<tmux::Client>& client() const { return m_client; }
+
+    /// Where a new window would go; empty outside tmux.
+    std::string session() const {
+        if (env("TMUX").empty() || !m_session.empty()) {
+            return env("TMUX").empty() ? "" : m_session;
+        }
+        const auto pane = std::ranges::find_if(m_listing.panes, [](const tmux::Pane& any) { return any.run.empty(); });
+        return pane != m_listing.panes.end() ? pane->session : "";
+    }
 
     const tmux::Pane* pane_of(const AgentView& agent) const {
         return agent.host.empty() && agent.socket == m_socket ? m_listing.find_pane(agent.pane) : nullptr;
     }
 
     bool shows(const AgentView& agent) const {
+        if (!m_remote_agent.empty()) {
+            return agent.id == m_remote_agent;
+        }
         const tmux::Pane* pane = pane_of(agent);
         return pane != nullptr && (pane->id == m_pane || (agent.managed && pane->session == m_session));
     }
@@ -71,6 +88,7 @@ private:
     tmux::Listing m_listing;
     std::string m_pane;
     std::string m_session;
+    std::string m_remote_agent;
     std::optional<tmux::Client> m_client;
 };
 
@@ -106,12 +124,15 @@ std::string jump_target(Jump jump, const Viewer& viewer) {
 }
 
 void attach(const std::string& id, Console& console, const Viewer& viewer) {
+    if (split_remote_id(id)) {
+        return attach_there(id, Standpoint(viewer).session());
+    }
     AgentView agent = ipc::get_agent(id);
     if (store::is_finished(agent.state)) {
         throw Error(fmt::format("{} has ended ({}), so it has no pane", id, store::name_of(agent.state)),
                     fmt::format("See `roost logs {0}`, or bring it back with `roost resume {0}`.", id));
     }
-    if (attach_elsewhere(id, viewer)) {
+    if (remote::show_to_caller(id)) {
         return;
     }
     const Standpoint here(viewer);

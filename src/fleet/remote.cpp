@@ -5,30 +5,17 @@
 #include <fmt/format.h>
 
 #include "roost/ipc/client.h"
-#include "roost/remote/relay.h"
-#include "roost/tmux/listing.h"
+#include "roost/remote/call.h"
+#include "roost/remote/wire.h"
+#include "roost/tmux/server.h"
+#include "roost/util/json.h"
 #include "roost/util/platform.h"
+#include "roost/util/unicode.h"
 
 namespace roost::fleet {
 namespace {
 
 constexpr std::size_t max_collected = 64 << 20;
-
-/// The session of the caller's tmux server that the viewer is in; empty outside tmux.
-std::string session_of(const Viewer& viewer) {
-    if (env("TMUX").empty()) {
-        return {};
-    }
-    const tmux::Listing listing = tmux::parse_listing(tmux::ask(tmux::caller_socket(), tmux::list_everything()).output);
-    if (const tmux::Pane* pane = listing.find_pane(viewer.pane.empty() ? env("TMUX_PANE") : viewer.pane)) {
-        return pane->session;
-    }
-    const std::vector<tmux::Client> people = listing.people();
-    const auto best = std::ranges::max_element(people, {}, [&](const tmux::Client& client) {
-        return std::pair(client.name == viewer.client, client.activity);
-    });
-    return best != people.end() ? best->session : (listing.panes.empty() ? "" : listing.panes.front().session);
-}
 
 /// Goes to the session's window for this agent, making it if there is none.
 void open_window(const std::string& session, const std::string& id) {
@@ -89,21 +76,30 @@ void note_reached(const remote::Host& host) noexcept {
     }
 }
 
-bool attach_elsewhere(const std::string& id, const Viewer& viewer) {
-    const std::optional<RemoteId> agent = split_remote_id(id);
-    if (!agent) {
-        return remote::show_to_caller(id);
+void act_there(const std::string& verb, const std::string& id) {
+    const RemoteId agent = split_remote_id(id).value();
+    if (const Outcome outcome = run_there(agent.host, {verb, agent.id}); !outcome.ok()) {
+        throw Error(fmt::format("on {}, {}", agent.host, one_line(outcome.reason(), 400)));
     }
-    const remote::Host host = remote::find_host(config::load_settings(), agent->host);
-    if (const std::string session = session_of(viewer); !session.empty()) {
+}
+
+void attach_there(const std::string& id, const std::string& session) {
+    const RemoteId agent = split_remote_id(id).value();
+    const remote::Host host = remote::find_host(config::load_settings(), agent.host);
+    if (!session.empty()) {
         open_window(session, id);
     } else if (isatty(0) == 0) {
         throw Error(fmt::format("cannot show {}: there is no terminal, and no tmux to open a window in", id),
                     fmt::format("Run `roost attach {}` at a terminal.", id));
-    } else if (run_in_terminal(host, {"attach", agent->id}) != 0) {
+    } else if (run_in_terminal(host, {"attach", agent.id}) != 0) {
         throw Error(fmt::format("cannot show {}", id), fmt::format("See `roost status {}`.", id));
     }
-    return true;
+}
+
+std::string remote_agent_in(const std::string& pane) {
+    const tmux::Line show{{"display-message", "-p", "-t", pane, "#{pane_start_command}"}};
+    const Strings words = split(trim(replace_all(tmux::ask(tmux::caller_socket(), show).output, "\"", "")), ' ');
+    return words.size() > 2 && words[words.size() - 2] == "remote-window" ? words.back() : "";
 }
 
 std::vector<HostCheck> check_hosts(const config::Settings& settings) {

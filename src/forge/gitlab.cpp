@@ -1,10 +1,11 @@
+#include <fmt/format.h>
+
 #include "roost/forge/tool.h"
 #include "roost/util/json.h"
 
 namespace roost::forge {
 namespace {
 
-/// A listing has no pipeline, only the first thing that stands in the way of a merge.
 std::string standing_of(const Json& row) {
     const std::string state = string_at(row, "state");
     if (state == "merged" || state == "closed") {
@@ -14,14 +15,52 @@ std::string standing_of(const Json& row) {
         return "draft";
     }
     const std::string obstacle = string_at(row, "detailed_merge_status");
-    const std::string pipeline = string_at(member(row, "head_pipeline"), "status");
-    if (pipeline == "failed" || (pipeline.empty() && obstacle == "ci_must_pass")) {
+    const std::string pipeline = to_lower(string_at(member(row, "head_pipeline"), "status"));
+    if (pipeline == "failed" || pipeline == "canceled" || (pipeline.empty() && obstacle == "ci_must_pass")) {
         return "checks failed";
     }
     if (obstacle == "requested_changes") {
         return "changes asked";
     }
-    return pipeline == "running" || pipeline == "pending" || obstacle == "ci_still_running" ? "checks running" : "open";
+    if (contains(Strings{"created", "waiting_for_resource", "preparing", "pending", "running"}, pipeline) ||
+        obstacle == "ci_still_running") {
+        return "checks running";
+    }
+    return member(row, "approved") == true ? "approved" : "open";
+}
+
+/// A listing has no pipelines or approvals, so one more query adds those of its open requests. Should it fail, the
+/// listing's first obstacle to a merge still says much.
+void add_progress(const fs::path& project, Json& rows) {
+    std::map<std::string, Json*> open;
+    Strings numbers;
+    for (Json& row : rows) {
+        if (string_at(row, "state") == "opened") {
+            numbers.push_back(dump_json(member(row, "iid")));
+            open[numbers.back()] = &row;
+        }
+    }
+    if (open.empty()) {
+        return;
+    }
+    const std::string reference = string_at(member(*open.begin()->second, "references"), "full"); // group/app!12
+    const std::string query =
+        fmt::format("query={{project(fullPath: {}) {{mergeRequests(iids: {}) {{nodes {{iid approved "
+                    "approvedBy(first: 1) {{nodes {{id}}}} headPipeline {{status}}}}}}}}}}",
+                    dump_json(reference.substr(0, reference.find('!'))), dump_json(numbers));
+    try {
+        const Json answer = ask(gitlab_tool(), project, {"api", "graphql", "--raw-field", query});
+        for (const Json& node : member(member(member(member(answer, "data"), "project"), "mergeRequests"), "nodes")) {
+            if (const auto row = open.find(string_at(node, "iid")); row != open.end()) {
+                (*row->second)["head_pipeline"] = member(node, "headPipeline");
+                // A request that needs no approval counts as approved by nobody.
+                (*row->second)["approved"] =
+                    member(node, "approved") == true && !member(member(node, "approvedBy"), "nodes").empty();
+            }
+        }
+    } catch (const Error&) {
+        return;
+    }
 }
 
 /// A self-managed GitLab writes times in its own zone: `2027-01-02T18:12:04.120+01:00`.
@@ -44,7 +83,9 @@ std::vector<Request> list(const fs::path& project, std::size_t limit, const std:
     std::vector<Request> requests;
     for (std::size_t page = 0; requests.size() == page * page_size && requests.size() < limit; ++page) {
         args.back() = std::to_string(page + 1);
-        for (const Json& row : ask(gitlab_tool(), project, args)) {
+        Json rows = ask(gitlab_tool(), project, args);
+        add_progress(project, rows);
+        for (const Json& row : rows) {
             requests.push_back(read_gitlab_request(row));
         }
     }

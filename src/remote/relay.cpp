@@ -259,6 +259,10 @@ void relay_call(const Json& request, FrameReader& link, const RunVerb& run_verb)
 } // namespace
 
 void serve_link(const RunVerb& run_verb) {
+    // An `ssh` key that names no ssh, such as a sandbox's launcher, hands down the caller's blocked Ctrl-C.
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
     send_frame(1, {{"protocol", protocol}, {"version", version()}});
     FrameReader link;
     std::optional<Json> request;

@@ -154,7 +154,14 @@ case "$*" in
 "mr list --all --output json --per-page 100 --page 1")
     jq -n '[range(101; 1; -1) | {iid: ., state: "opened", source_branch: "other", created_at: "2024-05-01T10:00:00Z"}]' ;;
 "mr list --all --output json --per-page 100 --page 2")
-    echo '[{"iid": 1, "state": "opened", "source_branch": "fix", "detailed_merge_status": "ci_still_running"}]' ;;
+    echo '[{"iid": 1, "state": "opened", "source_branch": "fix", "detailed_merge_status": "ci_still_running"},
+           {"iid": 200, "state": "opened", "source_branch": "liked"}, {"iid": 201, "state": "opened", "source_branch": "red"},
+           {"iid": 202, "state": "opened", "source_branch": "unread"}]' | jq '.[].references.full = "me/app!1"' ;;
+'api graphql --raw-field query={project(fullPath: "me/app") {mergeRequests(iids: ["1","200","201","202"])'*)
+    echo '{"data": {"project": {"mergeRequests": {"nodes": [
+           {"iid": "200", "approved": true, "approvedBy": {"nodes": [{"id": "u"}]}, "headPipeline": {"status": "SUCCESS"}},
+           {"iid": "201", "headPipeline": {"status": "FAILED"}},
+           {"iid": "202", "approved": true, "approvedBy": {"nodes": []}, "headPipeline": null}]}}}}' ;;
 "mr view 1 --output json")
     echo '{"iid": 1, "state": "opened", "sha": "abc", "source_project_id": 8, "target_project_id": 7,
            "head_pipeline": {"status": "failed"}}' ;;
@@ -163,6 +170,9 @@ esac
 )");
     fs::permissions(box.bin / "glab", fs::perms::owner_all);
     CHECK(box.found({"fix"}) == "1 checks running");
+    CHECK(box.found({"liked"}) == "200 approved");
+    CHECK(box.found({"red"}) == "201 checks failed");
+    CHECK(box.found({"unread"}) == "202 open");
     const forge::Request request = forge::fetch_request(box.app, 1);
     CHECK(request.standing == "checks failed");
     CHECK(request.from_fork);

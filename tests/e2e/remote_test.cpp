@@ -1,5 +1,6 @@
 #include <future>
 
+#include "roost/fleet/attach.h"
 #include "roost/fleet/remote.h"
 #include "roost/remote/wire.h"
 #include "roost/util/unicode.h"
@@ -161,6 +162,7 @@ TEST_CASE("A host's rows go stale when it is down and outlast the daemon and cat
     CHECK_THAT(box.wait_for_row("big:one", "waiting", true)["caveat"].get<std::string>(), has("cannot reach big"));
     CHECK_THAT(box.ok({"ls"}), has("stale"));
     CHECK_THAT(box.roost({"kill", "big:one"}).err, has("cannot reach big") && has("refused"));
+    CHECK(box.status("big:one")["question"] == "May I?");
     const Json since = box.row("big:one")["stale_since"];
     box.kill_daemon();
     CHECK(box.row("big:one")["stale_since"] == since);
@@ -217,6 +219,42 @@ TEST_CASE("A start goes on to its end when the link is gone for good", "[remote]
     CHECK(box.json({"ls"}).size() == 1);
 }
 
+TEST_CASE("A host's question is asked at our terminal and a dropped link answers no", "[remote]") {
+    const Fleet box;
+    box.big.sh(R"(git init -q app; cd app; git commit -q --allow-empty -m base; roost new --name done hello
+                  cd ~/.local/share/roost/worktrees/*/done; echo x >f; git add f; git commit -qm work
+                  git -C ~/app merge -q roost/done)");
+    box.wait_for_row("big:done", "idle");
+    CHECK(box.roost({"--host", "big", "sweep"}).status == 2);
+
+    const Terminal terminal(
+        box,
+        {"sh", "-c", "roost --host big sweep; echo first $?; read x; clear; roost --host big sweep; echo second $?"});
+    terminal.wait_for("? [");
+    box.big.cut();
+    terminal.wait_for("first");
+    CHECK(box.big.sh("ls .local/share/roost/worktrees/*/done") == "f");
+    terminal.press({"Enter"});
+    wait_until("the second question",
+               [&] { return !contains(terminal.screen(), "first") && contains(terminal.screen(), "? ["); });
+    terminal.type("y\n");
+    terminal.wait_for("second 0");
+    wait_until("the row to go", [&] { return box.row("big:done").is_null(); });
+    box.ok({"--host", "big", "undo"});
+    CHECK(box.big.sh("ls .local/share/roost/worktrees/*/done") == "f");
+}
+
+TEST_CASE("A turn goes to a host and wait covers several machines", "[remote]") {
+    const Fleet box;
+    box.start_there("far");
+    box.start_idle("near");
+    box.ok({"send", "big:far", "big:far"});
+    CHECK(box.ok({"result", "big:far"}) == "answer 2");
+    CHECK(box.big.sh("tail -n 1 toy/*") == "big:far");
+    box.ok({"wait", "big:far", "near"});
+    CHECK(box.roost({"wait", "big:far", "near", "--for", "waiting", "--timeout", "0.1"}).status == 3);
+}
+
 TEST_CASE("Ctrl-C reaches a verb on a host", "[remote]") {
     const Fleet box;
     box.start_there("one");
@@ -239,6 +277,9 @@ TEST_CASE("attach shows a host's agent in one local window", "[remote]") {
     const std::string inside = "TMUX=" + box.tmux_socket().native() + ",1,0 ";
     box.sh(inside + "roost attach --waiting");
     CHECK(box.tmux({"list-windows", "-t", "home", "-F", "#{window_active}#{?window_active,#W,}"}) == "0\n1big:one");
+
+    const std::string pane = box.tmux({"display-message", "-p", "-t", "home:", "#{pane_id}"});
+    CHECK(fleet::agent_in_view({.pane = pane}) == "big:one");
 
     box.big.cut();
     terminal.wait_for("Connect to big:one again?");

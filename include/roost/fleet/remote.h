@@ -3,7 +3,6 @@
 // Agents on other hosts.
 
 #include "roost/config/settings.h"
-#include "roost/fleet/attach.h"
 #include "roost/remote/host.h"
 
 namespace roost::fleet {
@@ -20,9 +19,14 @@ std::optional<RemoteId> split_remote_id(const std::string& id);
 /// call from several threads. Throws if the host cannot be reached.
 Outcome run_there(const std::string& host, const Strings& words, const std::string& input = {});
 
-/// Shows the agent if it and the person are on different machines: in a tmux window here, or outside tmux in this
-/// terminal. False if both are here.
-bool attach_elsewhere(const std::string& id, const Viewer& viewer);
+/// Runs `VERB ID` for a `HOST:ID` as `run_there` does, and throws the host's reason if it fails.
+void act_there(const std::string& verb, const std::string& id);
+
+/// Shows a `HOST:ID` in a window of that session of the caller's tmux server; with no session, in this terminal.
+void attach_there(const std::string& id, const std::string& session);
+
+/// The `HOST:ID` that such a window's pane, on the caller's tmux server, shows. Empty for any other pane.
+std::string remote_agent_in(const std::string& pane);
 
 /// Gives this terminal to `roost WORDS...` on the host, for a verb that draws the whole screen. Returns its exit code.
 int run_in_terminal(const remote::Host& host, const Strings& words);
