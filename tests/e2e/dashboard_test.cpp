@@ -1,7 +1,7 @@
 #include <csignal>
 
 #include "roost/git/repository.h"
-#include "roost/ipc/client.h"
+#include "roost/store/insights.h"
 #include "support/catch.h"
 #include "support/sandbox.h"
 
@@ -159,7 +159,7 @@ TEST_CASE("The dashboard filters and follows the mouse and opens a request", "[d
     store::update_insights("alpha", [](store::Insights& all) {
         all.requests = {{12, "open", "Fix", "https://x.test/12?a&b"}};
     });
-    ipc::reload({"alpha"});
+    box.ok({"unpin", "alpha"}); // has the daemon read the record again
     const Terminal terminal(box, {"env", "BROWSER=browser", "roost"}, 300, 30);
     terminal.wait_for("─ ○ beta");
     terminal.type("\x1b[<0;20;5M");
