@@ -160,6 +160,9 @@ void Claim::settle(Console& console) const {
     }
     store::Tree& tree = *noted->record.tree;
     tree.admin_dir = workspace::find_admin_dir(noted->record.git_dir, "roost-token", tree.token);
+    if (!tree.admin_dir.empty()) {
+        write_file(workspace::unready_mark(tree), "");
+    }
     if (has_record(m_id)) {
         store::update_record(m_id, [&](store::Record& record) { record.tree = tree; });
     } else {

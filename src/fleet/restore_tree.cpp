@@ -26,7 +26,7 @@ git::Repository repository_for(const store::Record& record) {
 } // namespace
 
 void restore_tree(store::Record& record, Console& console) {
-    if (!record.tree || path_taken(record.tree->path)) {
+    if (!record.tree || (path_taken(record.tree->path) && !path_taken(workspace::unready_mark(*record.tree)))) {
         return;
     }
     const StartRequest request;
@@ -37,7 +37,7 @@ void restore_tree(store::Record& record, Console& console) {
     const Claim claim = Claim::exact(record.id);
     try {
         builder.plan_return(*record.tree);
-        console.note(fmt::format("Making the tree of {} again, on {}", record.id, record.tree->branch));
+        console.note(fmt::format("Restoring the tree of {}, on {}", record.id, record.tree->branch));
         store::Record made = record;
         builder.check_out(claim, made);
         builder.make_ready(claim, made);

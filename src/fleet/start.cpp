@@ -43,7 +43,8 @@ public:
         tmux::require_tmux();
         locate();
         m_settings = settings_for(m_record.project, console);
-        m_record.agent = request.exec ? "" : (request.agent.empty() ? config::default_agent(m_settings) : request.agent);
+        m_record.agent =
+            request.exec ? "" : (request.agent.empty() ? config::default_agent(m_settings) : request.agent);
         agents::check_launchable(m_settings, m_record);
         settle_abandoned_starts(console);
         if (m_repository && wants_tree()) {
@@ -95,7 +96,9 @@ private:
 
     bool needs_tree() const { return shapes_tree(m_request) || m_request.force_worktree; }
 
-    bool wants_tree() const { return needs_tree() || (m_settings.worktrees && !m_request.no_worktree && !m_request.exec); }
+    bool wants_tree() const {
+        return needs_tree() || (m_settings.worktrees && !m_request.no_worktree && !m_request.exec);
+    }
 
     void locate() {
         if (!m_request.share_with.empty()) {
@@ -137,9 +140,10 @@ private:
                 throw;
             }
             if (!m_request.allow_main) {
-                throw Error(error.what(),
-                            std::string(trim(error.hint() + "\nTo run in the main checkout instead, add --allow-main.")),
-                            error.code());
+                throw Error(
+                    error.what(),
+                    std::string(trim(error.hint() + "\nTo run in the main checkout instead, add --allow-main.")),
+                    error.code());
             }
             m_console.warn(fmt::format("running in the main checkout: {}", error.what()));
             m_builder.reset();
@@ -149,8 +153,8 @@ private:
 
     std::string id_stem() const {
         const std::string request = m_request.pull_request != 0 ? fmt::format("pr-{}", m_request.pull_request) : "";
-        for (const std::string& label :
-             {m_request.task, request, m_request.branch, fs::path(m_record.agent).filename().string()}) {
+        for (const std::string& label : {m_request.task, request, m_builder ? m_builder->chosen_branch() : "",
+                                         fs::path(m_record.agent).filename().string()}) {
             if (std::string stem = slug(label, max_slug); !stem.empty()) {
                 return stem;
             }
@@ -164,8 +168,9 @@ private:
         if (m_builder) {
             m_builder->look_at_branches(stem);
         }
-        Claim claim = named ? Claim::exact(stem)
-                            : Claim::fresh(stem, [&](const std::string& id) { return !m_builder || m_builder->is_unused(id); });
+        Claim claim =
+            named ? Claim::exact(stem)
+                  : Claim::fresh(stem, [&](const std::string& id) { return !m_builder || m_builder->is_unused(id); });
         m_record.id = claim.id();
         m_record.created = now();
         return claim;
@@ -188,8 +193,9 @@ private:
             return earlier->tree;
         }
         if (has_tree && path_taken(earlier->tree->path)) {
-            throw Error(fmt::format("a finished agent called {} still has its tree, {}", id, show_path(earlier->tree->path)),
-                        fmt::format("Use another name, or remove that tree with `roost stop {}`.", id));
+            throw Error(
+                fmt::format("a finished agent called {} still has its tree, {}", id, show_path(earlier->tree->path)),
+                fmt::format("Use another name, or remove that tree with `roost stop {}`.", id));
         }
         return std::nullopt;
     }
@@ -204,7 +210,8 @@ private:
         const bool untouched = m_builder ? m_builder->make_ready(claim, m_record) : (claim.undo_tree(), false);
         if (!fs::is_directory(m_record.dir)) {
             const fs::path top = m_record.tree ? m_record.tree->path : m_record.project;
-            m_console.warn(fmt::format("there is no {}, so the agent runs in {}", show_path(m_record.dir), show_path(top)));
+            m_console.warn(
+                fmt::format("there is no {}, so the agent runs in {}", show_path(m_record.dir), show_path(top)));
             m_record.dir = top;
         }
         throw_if_interrupted();

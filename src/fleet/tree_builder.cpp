@@ -16,11 +16,13 @@ namespace {
 using workspace::Present;
 
 void ask_about_fork(const forge::Request& request, Console& console) {
-    const std::string risk = fmt::format("Request #{} ({}) comes from a fork. Your copied files, setup commands and the "
-                                         "agent would meet a stranger's code.",
-                                         request.number, one_line(request.title, 60));
+    const std::string risk =
+        fmt::format("Request #{} ({}) comes from a fork. Your copied files, setup commands and the "
+                    "agent would meet a stranger's code.",
+                    request.number, one_line(request.title, 60));
     if (console.confirm(risk + " Go on?", false) != true) {
-        throw Error(fmt::format("not starting on request #{}: it comes from a fork, so it is a stranger's code", request.number),
+        throw Error(fmt::format("not starting on request #{}: it comes from a fork, so it is a stranger's code",
+                                request.number),
                     "Read it first; --force then starts without asking.", Exit::blocked);
     }
 }
@@ -28,7 +30,8 @@ void ask_about_fork(const forge::Request& request, Console& console) {
 /// A tree cut from a stranger's code holds it too.
 bool is_strangers_tree(const git::Repository& repository) {
     const std::string id = repository.checkout.filename();
-    const auto record = repository.checkout != repository.project && store::is_valid_id(id) ? store::find_record(id) : std::nullopt;
+    const auto record =
+        repository.checkout != repository.project && store::is_valid_id(id) ? store::find_record(id) : std::nullopt;
     return record && record->tree && record->tree->stranger;
 }
 
@@ -76,8 +79,13 @@ workspace::StartingPoint TreeBuilder::from_request() {
     return workspace::from_request(m_source, request, m_console);
 }
 
+std::string TreeBuilder::chosen_branch() const {
+    return m_point.branch;
+}
+
 void TreeBuilder::look_at_branches(const std::string& stem) {
-    m_branches = workspace::branches_like(m_source.git, m_point.branch.empty() ? workspace::branch_for(stem) : m_point.branch);
+    m_branches =
+        workspace::branches_like(m_source.git, m_point.branch.empty() ? workspace::branch_for(stem) : m_point.branch);
 }
 
 bool TreeBuilder::is_unused(const std::string& id) const {
@@ -107,11 +115,13 @@ void TreeBuilder::plan(const std::string& id, const std::optional<store::Tree>& 
 void TreeBuilder::check_reuse() const {
     const store::Tree& tree = m_plan.tree;
     if (m_changes && m_plan.present != Present::branch) {
-        throw Error(fmt::format("cannot move changes into {}, which exists already", show_path(tree.path)), "Use another name.");
+        throw Error(fmt::format("cannot move changes into {}, which exists already", show_path(tree.path)),
+                    "Use another name.");
     }
     if (!m_request.base.empty() && m_point.commit != tree.base) {
-        throw Error(fmt::format("the branch {} exists already, so it cannot start from {}", tree.branch, m_request.base),
-                    "Leave out --base to go on with it, or use another name.");
+        throw Error(
+            fmt::format("the branch {} exists already, so it cannot start from {}", tree.branch, m_request.base),
+            "Leave out --base to go on with it, or use another name.");
     }
     if (m_point.branch.empty()) {
         m_console.note(fmt::format("Going on with the branch {}{}", tree.branch,
@@ -141,10 +151,10 @@ void TreeBuilder::check_out(const Claim& claim, store::Record& record) {
 }
 
 bool TreeBuilder::make_ready(const Claim& claim, store::Record& record) {
-    if (m_plan.present == Present::tree) {
+    store::Tree& tree = *record.tree;
+    if (m_plan.present == Present::tree && !path_taken(workspace::unready_mark(tree))) {
         return false;
     }
-    store::Tree& tree = *record.tree;
     const Environment environment = agents::agent_environment(record, current_environment());
     const bool hooked = workspace::run_checkout_hook(m_source, tree, environment, m_console);
     throw_if_interrupted();
@@ -156,6 +166,7 @@ bool TreeBuilder::make_ready(const Claim& claim, store::Record& record) {
         claim.note_tree(record, m_plan.present);
     }
     workspace::run_setup(m_settings.setup, tree.path, environment, m_console);
+    fs::remove(workspace::unready_mark(tree));
     return m_plan.present == Present::nothing && !hooked && !m_changes && m_settings.setup.empty();
 }
 

@@ -29,8 +29,8 @@ Strings paths_matching(const fs::path& from, const std::string& pattern) {
         return {pattern};
     }
     if (contains(pattern, "**")) {
-        return split(git::Git(from).output({"ls-files", "-z", "--others", "--", ":(glob)" + pattern,
-                                            ":(glob)" + pattern + "/**"}),
+        return split(git::Git(from).output(
+                         {"ls-files", "-z", "--others", "--", ":(glob)" + pattern, ":(glob)" + pattern + "/**"}),
                      '\0');
     }
     std::string top;
@@ -113,7 +113,8 @@ void make_links(const Furnishings& furnishings, const fs::path& common_dir, stor
     Strings free;
     for (const auto& [path, target] : furnishings.links) {
         const fs::path checkout = target.native().substr(0, target.native().size() - path.size());
-        if (std::ranges::any_of(free, [&path = path](const std::string& outer) { return is_within(path, outer); })) {
+        if (contains(tree.links, path) ||
+            std::ranges::any_of(free, [&path = path](const std::string& outer) { return is_within(path, outer); })) {
             continue;
         }
         if (path_taken(tree.path / path) || !make_parents(checkout, tree.path, path)) {
@@ -123,7 +124,7 @@ void make_links(const Furnishings& furnishings, const fs::path& common_dir, stor
         }
     }
     exclude_paths(common_dir, free);
-    tree.links = ignored_among(git::Git(tree.path), free);
+    append(tree.links, ignored_among(git::Git(tree.path), free));
     for (const std::string& path : free) {
         if (contains(tree.links, path)) {
             fs::create_symlink(furnishings.links.at(path), tree.path / path);

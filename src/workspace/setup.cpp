@@ -60,6 +60,28 @@ private:
     }
 };
 
+/// Kills the process groups that it was told of unless it is dismissed, also when roost itself is killed.
+class Reaper {
+public:
+    Reaper()
+        : m_pid(spawn(
+              {.argv = {"/bin/sh", "-c", R"(while read -r id; do set -- "$@" "-$id"; done; kill -s KILL -- "$@")"},
+               .own_session = true},
+              {.in = m_pipe.reader.get()})) {}
+
+    ~Reaper() {
+        m_pipe.writer.close();
+        waitpid(m_pid, nullptr, 0);
+    }
+
+    void watch(pid_t group) const { write_all(m_pipe.writer.get(), fmt::format("{}\n", group), "to a helper process"); }
+    void dismiss() const { kill(m_pid, SIGKILL); }
+
+private:
+    Pipe m_pipe;
+    pid_t m_pid;
+};
+
 /// Its exit status. An interruption is passed on, and the command has two seconds to act on it.
 int await(pid_t pid, Output& output) {
     int status = 0;
@@ -77,29 +99,62 @@ int await(pid_t pid, Output& output) {
     return exit_status(status);
 }
 
+/// Runs commands in turn. What they leave running ends with it, unless it is told to `leave_running`.
+class Runner {
+public:
+    Runner(const fs::path& dir, const Environment& environment, Console& console)
+        : m_command{.dir = dir, .environment = environment, .own_session = true}, m_console(console),
+          m_output(console) {}
+
+    /// Its exit status and its last line.
+    std::pair<int, std::string> run(const std::string& label, const std::string& line) {
+        m_console.note(fmt::format("{}: {}", label, one_line(line, 200)));
+        m_command.argv = {"/bin/sh", "-c", "--", line};
+        const pid_t pid = spawn(m_command, {.out = m_output.fd(), .err = m_output.fd()});
+        m_reaper.watch(pid);
+        const int status = await(pid, m_output);
+        std::string last_line = m_output.finish();
+        throw_if_interrupted();
+        return {status, std::move(last_line)};
+    }
+
+    void set_up(const Strings& commands) {
+        for (std::size_t index = 0; index < commands.size(); ++index) {
+            const auto [status, last_line] =
+                run(fmt::format("Setup {}/{}", index + 1, commands.size()), commands[index]);
+            if (status != 0) {
+                throw Error(fmt::format("the setup command `{}` failed with status {}{}",
+                                        one_line(commands[index], 200), status,
+                                        last_line.empty() ? "" : ": " + last_line),
+                            "Fix the command, or the `setup` key, and try again.");
+            }
+        }
+    }
+
+    void leave_running() const { m_reaper.dismiss(); }
+
+private:
+    Command m_command;
+    Console& m_console;
+    Output m_output;
+    Reaper m_reaper;
+};
+
 } // namespace
 
 void run_setup(const Strings& commands, const fs::path& dir, const Environment& environment, Console& console) {
-    if (commands.empty()) {
-        return;
+    if (!commands.empty()) {
+        Runner runner(dir, environment, console);
+        runner.set_up(commands);
+        runner.leave_running();
     }
-    Output output(console);
-    std::vector<pid_t> groups;
-    for (const std::string& line : commands) {
-        console.note(fmt::format("Setup {}/{}: {}", groups.size() + 1, commands.size(), one_line(line, 200)));
-        const Command command{
-            .argv = {"/bin/sh", "-c", "--", line}, .dir = dir, .environment = environment, .own_session = true};
-        groups.push_back(spawn(command, {.out = output.fd(), .err = output.fd()}));
-        const int status = await(groups.back(), output);
-        const std::string last_line = output.finish();
-        if (status != 0 || interrupted()) {
-            std::ranges::for_each(groups, [](pid_t group) { kill(-group, SIGKILL); });
-            throw_if_interrupted();
-            throw Error(fmt::format("the setup command `{}` failed with status {}{}", one_line(line, 200), status,
-                                    last_line.empty() ? "" : ": " + last_line),
-                        "Fix the command, or the `setup` key, and start again.");
-        }
-    }
+}
+
+int run_check(const Strings& setup, const std::string& check, const fs::path& dir, const Environment& environment,
+              Console& console) {
+    Runner runner(dir, environment, console);
+    runner.set_up(setup);
+    return runner.run("Check", check).first;
 }
 
 } // namespace roost::workspace

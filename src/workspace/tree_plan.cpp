@@ -112,6 +112,10 @@ TreePlan plan_return(const Source& source, const store::Tree& tree) {
     return plan;
 }
 
+fs::path unready_mark(const store::Tree& tree) {
+    return tree.admin_dir / "roost-unready";
+}
+
 fs::path find_admin_dir(const fs::path& common_dir, const std::string& name, const std::string& text) {
     for (const fs::path& admin_dir : list_dir(common_dir / "worktrees")) {
         if (!text.empty() && contains(admin_text(admin_dir, name), text)) {

@@ -29,6 +29,14 @@ bool belongs_to(const fs::path& folder, const fs::path& admin_dir) {
     return text.starts_with("gitdir: ") && fs::equivalent(folder / trim(text.substr(8)), admin_dir, error);
 }
 
+void delete_own(const fs::path& folder) {
+    if (std::error_code error; path_taken(folder) && fs::remove_all(folder, error) != 0 && error) {
+        // Some package managers make their folders read-only.
+        run({.argv = {"chmod", "-R", "u+rwX", folder}});
+        fs::remove_all(folder);
+    }
+}
+
 void delete_branch(const fs::path& common_dir, const store::Tree& tree) {
     const git::Git git = sheltered_git(common_dir);
     const auto branches = branches_like(git, tree.branch);
@@ -61,12 +69,8 @@ void unmake_tree(const fs::path& common_dir, const TreePlan& plan) {
             delete_branch(common_dir, plan.tree);
         }
     }
-    fs::remove_all(taken_spare(plan.tree));
-    if (std::error_code error; fs::remove_all(discarded, error) != 0 && error) {
-        // Some package managers make their folders read-only.
-        run({.argv = {"chmod", "-R", "u+rwX", discarded}});
-        fs::remove_all(discarded);
-    }
+    delete_own(taken_spare(plan.tree));
+    delete_own(discarded);
 }
 
 bool was_worked_in(const fs::path& common_dir, const TreePlan& plan, fs::file_time_type left) {

@@ -1,6 +1,5 @@
 #include <set>
 
-#include "roost/fleet/start.h"
 #include "support/start_box.h"
 
 using namespace roost;
@@ -33,7 +32,12 @@ TEST_CASE("Twenty starts at once all succeed with ids and ports of their own", "
     const StartBox box;
     box.sh("touch .git/config.lock");
     std::vector<Outcome> outcomes(20);
-    parallel_for(20, [&](std::size_t n) { outcomes[n] = box.roost({"new", "same task", "--base", "origin/main"}); }, 20);
+    parallel_for(
+        20,
+        [&](std::size_t n) {
+            outcomes[n] = box.roost({"new", "same task", "--base", "origin/main"});
+        },
+        20);
     std::set<int> blocks;
     for (const Outcome& outcome : outcomes) {
         REQUIRE(outcome.err.empty());
@@ -47,7 +51,12 @@ TEST_CASE("Twenty starts at once all succeed with ids and ports of their own", "
 TEST_CASE("Of several starts under one name exactly one wins", "[new]") {
     const StartBox box;
     std::atomic<int> started = 0;
-    parallel_for(6, [&](std::size_t) { started += box.roost({"new", "--name", "a"}).ok() ? 1 : 0; }, 6);
+    parallel_for(
+        6,
+        [&](std::size_t) {
+            started += box.roost({"new", "--name", "a"}).ok() ? 1 : 0;
+        },
+        6);
     CHECK(started == 1);
     CHECK(box.sh("git status -sb", box.tree("a").path) == "## roost/a");
     box.wait_for("a", "idle");
@@ -149,7 +158,9 @@ TEST_CASE("A name used again gets its branch and tree back and keeps its history
     box.check_refused({"--name", "a", "--base", "main"}, "exists already");
     std::string left = "A  s\n?? notes";
     SECTION("the tree is there") {}
-    SECTION("the record is gone") { fs::remove_all(store::record_dir("a")); }
+    SECTION("the record is gone") {
+        fs::remove_all(store::record_dir("a"));
+    }
     SECTION("the folder was deleted") {
         fs::remove_all(tree);
         left = "A  s";
@@ -175,7 +186,8 @@ TEST_CASE("A failed start under an old name leaves the old agent as it was", "[n
     const fs::path tree = box.start("a", {"first"});
     box.sh("echo draft >notes", tree);
     box.ok({"kill", "a"});
-    box.sh("d=~/.config/roost/hooks/session_start; mkdir -p $d; printf '#!/bin/sh\\nexit 1' >$d/sync-no; chmod +x $d/*");
+    box.sh(
+        "d=~/.config/roost/hooks/session_start; mkdir -p $d; printf '#!/bin/sh\\nexit 1' >$d/sync-no; chmod +x $d/*");
     box.check_refused({"second", "--name", "a"}, "sync-no");
     CHECK(box.status("a")["task"] == "first");
     CHECK(path_taken(tree / "notes"));
@@ -201,7 +213,9 @@ TEST_CASE("Resume makes a deleted tree again unless it is locked or its branch i
 TEST_CASE("Ctrl-C during a checkout or a setup removes what was made", "[new]") {
     const StartBox box;
     bool at_terminal = true;
-    SECTION("checkout") { box.sh("c . .gitattributes 'f filter=x'; git config filter.x.smudge 'touch ~/reached; sleep 99'"); }
+    SECTION("checkout") {
+        box.sh("c . .gitattributes 'f filter=x'; git config filter.x.smudge 'touch ~/reached; sleep 99'");
+    }
     SECTION("setup") {
         box.configure("setup = ['sleep 99 &', 'touch made ~/reached; sleep 99']\n");
         at_terminal = false;
@@ -214,34 +228,34 @@ TEST_CASE("Ctrl-C during a checkout or a setup removes what was made", "[new]") 
 TEST_CASE("A start that was killed blocks no name and leaves no junk", "[new]") {
     const StartBox box;
     box.sh("echo key >.env; c . .gitattributes 'f filter=x'");
-    SECTION("in the checkout") { box.sh("git config filter.x.smudge 'touch ~/reached; sleep 99'"); }
-    SECTION("in the setup") { box.configure("copy = ['.env']\nsetup = 'touch ~/reached; while [ -e f ]; do sleep 0.05; done'\n"); }
+    SECTION("in the checkout") {
+        box.sh("git config filter.x.smudge 'touch ~/reached; sleep 99'");
+    }
+    SECTION("in the setup") {
+        box.configure("copy = ['.env']\nsetup = 'touch ~/reached; sleep 99'\n");
+    }
     box.signal_start({"a"}, SIGKILL, true);
     box.sh("git config filter.x.smudge cat");
     box.configure("");
     CHECK(box.ok({"new", "a"}) == "a");
-    CHECK(box.sh("git status -sb --ignored; ls -A ..; git worktree list | wc -l", box.tree("a").path) == "## roost/a\na\n2");
+    CHECK(box.sh("git status -sb --ignored; ls -A ..; git worktree list | wc -l", box.tree("a").path) ==
+          "## roost/a\na\n2");
 }
 
 TEST_CASE("Work done in the tree of a killed start is kept", "[new]") {
     const StartBox box;
-    box.configure("setup = 'touch ~/reached; while [ ! -e .env ]; do sleep 0.05; done'\n");
+    box.configure("setup = 'touch ~/reached; sleep 99'\n");
     box.signal_start({"a"}, SIGKILL);
     box.sh("echo mine >.env", data_dir() / "worktrees/app/a");
     box.ok({"new", "--exec", "true"});
     CHECK(box.status("a")["state"] == "stopped");
-    CHECK(read_file(box.tree("a").path / ".env") == "mine\n");
+    box.configure("setup = 'echo set up >>.env'\n");
+    SECTION("by its name") {
+        box.start("a");
+    }
+    SECTION("by a resume") {
+        box.ok({"resume", "a"});
+    }
+    CHECK(read_file(box.tree("a").path / ".env") == "mine\nset up\n");
     CHECK(read_file(box.tree("a").admin_dir / "roost-token") == box.tree("a").token);
-}
-
-TEST_CASE("An agent can share another's tree or be prepared without a process", "[new]") {
-    const StartBox box;
-    const fs::path tree = box.start("a");
-    Console quiet;
-    const store::Record record = fleet::prepare({.task = "help", .parent = "a", .share_with = "a"}, quiet);
-    CHECK(record.shares_tree);
-    CHECK(record.dir == tree);
-    CHECK(record.port != store::load_record("a").port);
-    CHECK(box.status("help")["parent"] == "a");
-    CHECK(box.status("help")["state"] == "stopped");
 }

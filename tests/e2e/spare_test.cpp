@@ -18,7 +18,8 @@ struct LargeBox : StartBox {
     }
 
     fs::path await_spare() const {
-        wait_until("a spare", [&] { return !workspace::ready_spares(spares).empty(); }, 90s);
+        wait_until(
+            "a spare", [&] { return !workspace::ready_spares(spares).empty(); }, 90s);
         return workspace::ready_spares(spares)[0];
     }
 
@@ -45,7 +46,8 @@ TEST_CASE("A start in a large repository leaves a spare that serves the next", "
     box.start("a");
     const fs::path spare = box.await_spare();
     CHECK(box.sh("git worktree list | wc -l") == "2");
-    box.sh("c . f moved; git rm -qr lib; echo file >lib; chmod +x f; mkdir new; echo n >new/n; git add .; git commit -qm on");
+    box.sh("c . f moved; git rm -qr lib; echo file >lib; chmod +x f; mkdir new; echo n >new/n; git add .; git commit "
+           "-qm on");
     CHECK(box.start_uses(spare, "b"));
     CHECK(box.start_uses(box.await_spare(), "c"));
 }
@@ -68,7 +70,10 @@ TEST_CASE("A damaged spare never reaches an agent", "[spare]") {
                           "mv tree/lib ~/lib; ln -s ~/lib tree/lib"};
     std::vector<fs::path> dirs(damages.size());
     const std::string head = box.sh("git rev-parse HEAD");
-    parallel_for(dirs.size(), [&](std::size_t n) { workspace::build_spare(dirs[n] = box.root / std::to_string(n), box.app / ".git", head); }, dirs.size());
+    parallel_for(
+        dirs.size(),
+        [&](std::size_t n) { workspace::build_spare(dirs[n] = box.root / std::to_string(n), box.app / ".git", head); },
+        dirs.size());
     box.configure("spares = 0\n");
     fs::create_directories(box.spares);
     for (std::size_t n = 0; n < damages.size(); ++n) {
@@ -89,7 +94,7 @@ TEST_CASE("An outdated spare never reaches an agent", "[spare]") {
         {"mkdir -p .git/info; echo 'f text eol=crlf' >.git/info/attributes", "rm .git/info/attributes"},
         {"mkdir ~/.config/git; echo 'f text eol=crlf' >~/.config/git/attributes", "rm ~/.config/git/attributes"},
         {"git config core.autocrlf true", "git config --unset core.autocrlf"},
-        {"git sparse-checkout set lib", "git sparse-checkout disable"}};
+        {"git sparse-checkout set lib", "git sparse-checkout disable; rm .git/config.worktree"}};
     for (const auto& [change, undo] : changes) {
         INFO(change);
         box.sh(change);
@@ -104,7 +109,8 @@ TEST_CASE("An outdated spare never reaches an agent", "[spare]") {
 
 TEST_CASE("Filtered files are written at the start and not taken from the spare", "[spare]") {
     const LargeBox box;
-    box.sh("c . .gitattributes 'f filter=x\nlib/* filter=x'; git config filter.x.smudge 'sed s/^/old/'; git config filter.x.clean 'sed s/^[a-z]*://'");
+    box.sh("c . .gitattributes 'f filter=x\nlib/* filter=x'; git config filter.x.smudge 'sed s/^/old/'; git config "
+           "filter.x.clean 'sed s/^[a-z]*://'");
     const fs::path spare = box.make_spare();
     box.sh("git config filter.x.smudge 'sed s/^/new:/'; c . lib/g two");
     CHECK(box.start_uses(spare, "a"));
@@ -122,8 +128,12 @@ TEST_CASE("A spare follows its base and goes when it is no longer wanted", "[spa
     box.ok({"tend-spares"});
     REQUIRE(list_dir(box.spares).size() == 1);
     CHECK(workspace::read_label(box.await_spare())->commit == box.sh("git rev-parse HEAD"));
-    SECTION("unused for a week") { box.sh("touch -d '8 days ago' *", workspace::spare_orders_dir()); }
-    SECTION("turned off") { box.configure("spares = 0\n"); }
+    SECTION("unused for a week") {
+        box.sh("touch -d '8 days ago' *", workspace::spare_orders_dir());
+    }
+    SECTION("turned off") {
+        box.configure("spares = 0\n");
+    }
     box.ok({"tend-spares"});
     CHECK_FALSE(path_taken(box.spares));
     CHECK(list_dir(workspace::spare_orders_dir()).empty());

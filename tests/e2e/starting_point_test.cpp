@@ -8,8 +8,8 @@ namespace {
 
 /// Pushes one new commit from another clone, and returns it.
 std::string push_elsewhere(const StartBox& box, const std::string& ref) {
-    return box.sh("[ -e other ] || git clone -q origin other; c other g '" + ref + "'; git -C other push -q origin HEAD:" + ref +
-                      "; git -C other rev-parse HEAD",
+    return box.sh("[ -e other ] || git clone -q origin other; c other g '" + ref +
+                      "'; git -C other push -q origin HEAD:" + ref + "; git -C other rev-parse HEAD",
                   box.root);
 }
 
@@ -54,7 +54,8 @@ TEST_CASE("A branch is taken as it stands or fetched and is never roost's to del
     push_elsewhere(box, "refs/heads/feat/x");
     const std::string remote = push_elsewhere(box, "refs/heads/theirs");
     CHECK(box.ok({"new", "--branch", "origin/feat/x"}) == "feat-x");
-    CHECK(box.sh("git rev-parse HEAD; git symbolic-ref HEAD", box.tree("feat-x").path) == local + "\nrefs/heads/feat/x");
+    CHECK(box.sh("git rev-parse HEAD; git symbolic-ref HEAD", box.tree("feat-x").path) ==
+          local + "\nrefs/heads/feat/x");
     CHECK(box.sh("git rev-parse HEAD @{u}", box.start("b", {"--branch", "theirs"})) == remote + "\n" + remote);
     CHECK_FALSE(box.tree("b").owns_branch);
     CHECK_FALSE(box.tree("feat-x").owns_branch);
@@ -80,9 +81,15 @@ TEST_CASE("A request goes under its head's name and moves no branch", "[new]") {
     const std::string head = push_elsewhere(box, "refs/pull/7/head");
     github.set(7, "fix", {{"headRefOid", head}});
     std::string branch = "pr-7";
-    SECTION("the name is free") { branch = "fix"; }
-    SECTION("its branch is behind") { box.sh("git branch fix"); }
-    SECTION("its branch is checked out") { box.sh("git switch -qc fix"); }
+    SECTION("the name is free") {
+        branch = "fix";
+    }
+    SECTION("its branch is behind") {
+        box.sh("git branch fix");
+    }
+    SECTION("its branch is checked out") {
+        box.sh("git switch -qc fix");
+    }
     SECTION("its branch has other commits") {
         box.sh("git switch -qc fix; c . h mine; git switch -q main");
         box.check_refused({"--pr", "7"}, "1 commit that request #7 lacks");
@@ -107,7 +114,7 @@ TEST_CASE("A fork's request needs a yes and stays a stranger's", "[new]") {
     const Terminal terminal(box, {"roost", "new", "--pr", "8", "--dir", box.app});
     terminal.wait_for("[y/N]");
     terminal.press({"y", "Enter"});
-    terminal.wait_for("pr-8");
+    terminal.wait_for("\npr-8");
     CHECK(box.tree("pr-8").branch == "pr-8");
     CHECK(box.tree("pr-8").stranger);
     box.start("child", {"--dir", box.tree("pr-8").path});
@@ -118,22 +125,26 @@ TEST_CASE("A fork's request needs a yes and stays a stranger's", "[new]") {
 
 TEST_CASE("The tree equals git's own in every kind of repository", "[new]") {
     const StartBox box;
-    box.sh("mkdir in out; c . in/g one; c . out/h two; ln -s f l; chmod +x f; git add .; git commit -qm more; git push -q\n"
+    box.sh("mkdir in out; c . in/g one; c . out/h two; ln -s f l; chmod +x f; git add .; git commit -qm more; git push "
+           "-q\n"
            "git -C ../origin config uploadpack.allowFilter true");
-    const std::string fill = "; git --git-dir=app/.git fast-export main | git -C r fast-import --quiet; git -C r reset -q --hard";
+    const std::string fill =
+        "; git --git-dir=app/.git fast-export main | git -C r fast-import --quiet; git -C r reset -q --hard";
     std::map<std::string, std::string> kinds{
         {"sha256", "git init -q --object-format=sha256 r" + fill},
         {"shallow", "git clone -q --depth 1 file://$PWD/origin r"},
         {"partial", "git clone -q --filter=blob:none --no-checkout file://$PWD/origin r"},
         {"sparse", "git clone -q origin r; git -C r sparse-checkout set --sparse-index in"},
         {"split", "git clone -q -c core.splitIndex=true origin r"},
-        {"lfs", "git clone -q origin r; cd r; git lfs install --local; git lfs track '*.bin'; git add .; c . x.bin big"},
+        {"lfs",
+         "git clone -q origin r; cd r; git lfs install --local; git lfs track '*.bin'; git add .; c . x.bin big"},
         {"submodule", "git clone -q origin r; cd r; git submodule -q add ../origin sm; git commit -qm sm; "
                       "git config submodule.recurse true"},
         {"inside-submodule", "git init -q top; git -C top submodule -q add $PWD/origin sm; ln -s top/sm r"},
         {"separate-git-dir", "git clone -q --separate-git-dir=$PWD/store origin r"},
         {"bare", "git clone -q --bare origin r"},
-        {"bare-with-trees", "git clone -q --bare origin p/.bare; git -C p/.bare worktree add -q ../main; ln -s p/main r"},
+        {"bare-with-trees",
+         "git clone -q --bare origin p/.bare; git -C p/.bare worktree add -q ../main; ln -s p/main r"},
         {"newline", "git clone -q origin $'a\\n#(x);\"'; ln -s $'a\\n#(x);\"' r"}};
     if (run({.argv = {"git", "init", "-q", "--ref-format=reftable", box.root / "probe"}}).ok()) {
         kinds["reftable"] = "git init -q --ref-format=reftable r" + fill;

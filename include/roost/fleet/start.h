@@ -43,7 +43,8 @@ store::AgentView start(const StartRequest& request, Console& console);
 /// All that `start` does short of launching: the record is saved, and the agent is stopped.
 store::Record prepare(const StartRequest& request, Console& console);
 
-/// Makes the agent's tree again from its branch if the folder is gone, and saves the record. Otherwise does nothing.
+/// Makes the agent's tree again from its branch if the folder is gone, or finishes one whose start was
+/// killed, and saves the record. Otherwise does nothing.
 void restore_tree(store::Record& record, Console& console);
 
 } // namespace roost::fleet

@@ -22,6 +22,9 @@ public:
     /// Finds the starting point, and the changes to move. It may fetch and ask, but makes nothing.
     void find_start();
 
+    /// Empty if the branch is to be named after the agent.
+    std::string chosen_branch() const;
+
     /// Reads the branches that ids starting with `stem` would have.
     void look_at_branches(const std::string& stem);
 

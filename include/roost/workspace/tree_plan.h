@@ -33,6 +33,9 @@ TreePlan plan_tree(const Source& source, const fs::path& folder, const std::stri
 /// How to get back a tree that an agent has had. `Present::nothing` means that its branch is gone too.
 TreePlan plan_return(const Source& source, const store::Tree& tree);
 
+/// While this file exists, the tree is complete but its copies, links and setup were cut short.
+fs::path unready_mark(const store::Tree& tree);
+
 /// The folder under `.git/worktrees/` whose file `name` holds `text`; empty if there is none.
 fs::path find_admin_dir(const fs::path& common_dir, const std::string& name, const std::string& text);
 
