@@ -25,7 +25,7 @@ void Operations::attach(const Agent& agent) {
     Strings args = agent.host.empty() ? verb_on("", {"attach", agent.id}) : Strings{"attach", agent.id};
     const bool on_other_server = !agent.pane.empty() && agent.socket != tmux::caller_socket();
     if (env("TMUX").empty() || on_other_server) {
-        return hand_over("attaching to " + agent.id, args);
+        return hand_over(args);
     }
     if (!m_options.client.empty()) {
         append(args, {"--client", m_options.client});
@@ -77,7 +77,8 @@ void Operations::reply(const Agent& agent) {
     ask({.title = (asked ? "Answer " : "Reply to ") + agent.id,
          .placeholder = asked ? "A number, y, n or your own words" : "Its next turn",
          .draft = draft,
-         .on_accept = on_accept});
+         .on_accept = on_accept,
+         .subjects = {agent.id}});
 }
 
 void Operations::answer(const Agent& agent, const std::string& choice) {
@@ -123,7 +124,7 @@ void Operations::toggle_pin(const Agent& agent) {
 }
 
 void Operations::kill(const Agent& agent) {
-    confirm("Kill " + agent.id + "?", "Its process ends. Its tree, branch and conversation stay.", "kill",
+    confirm(agent, "Kill " + agent.id + "?", "Its process ends. Its tree, branch and conversation stay.", "kill",
             {"killing " + agent.id, verb_on(agent.host, {"kill", bare_id(agent)}), "Killed " + agent.id});
 }
 
@@ -134,7 +135,7 @@ void Operations::rewind(const Agent& agent) {
         m_board.zoomed = m_board.zoomed || m_board.card_box().height == 0;
         return report("Choose a checkpoint with J and K, then press R again.");
     }
-    confirm(fmt::format("Rewind {} to checkpoint {}?", agent.id, turn),
+    confirm(agent, fmt::format("Rewind {} to checkpoint {}?", agent.id, turn),
             "Its files and branch go back. What is there now is saved as a new checkpoint first.", "rewind",
             {.doing = "rewinding " + agent.id,
              .args = verb_on(agent.host, {"rewind", bare_id(agent), turn}),
@@ -159,7 +160,7 @@ void Operations::open_request(const Agent& agent) {
 }
 
 void Operations::open_diff(const Agent& agent) {
-    hand_over("showing the diff of " + agent.id, verb_on(agent.host, {"diff", bare_id(agent)}));
+    hand_over(verb_on(agent.host, {"diff", bare_id(agent)}), 1s);
 }
 
 } // namespace roost::ui

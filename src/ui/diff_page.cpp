@@ -88,10 +88,12 @@ Line file_line(const File& file, int width, Style style, std::string_view filler
     return line;
 }
 
-void add_hunks(Page& page, const File& file, int width) {
-    const auto shown = [&](std::string_view text) {
-        return replace_all(printable(text.substr(0, std::size_t(width) * 4)), "\t", "    ");
-    };
+/// An escape is spelled out: dropping its sequence would hide text from a reviewer.
+std::string shown(std::string_view line) {
+    return replace_all(printable(replace_all(line, "\x1b", "^[")), "\t", "    ");
+}
+
+void add_hunks(Page& page, const File& file) {
     std::int64_t number = 0;
     for (const std::string_view line : file.body) {
         if (line.starts_with("@@")) {
@@ -111,8 +113,8 @@ Line left_out(std::size_t count, std::string_view noun) {
     return {{fmt::format("… {}; D opens the whole diff", count_of(count, noun)), ink::faint}};
 }
 
-Page diff_page(const std::vector<File>& files, std::size_t total, int width) {
-    Page page;
+Page diff_page(const std::vector<File>& files, std::size_t total, const std::string& warnings, int width) {
+    Page page = warnings.empty() ? Page() : notice(warnings, ink::yellow)(width);
     for (std::size_t index = 0; total > 1 && index < files.size(); ++index) {
         page.lines.push_back(file_line(files[index], width, ink::plain, " "));
     }
@@ -123,7 +125,7 @@ Page diff_page(const std::vector<File>& files, std::size_t total, int width) {
         page.lines.resize(page.lines.size() + (total > 1 ? 1 : 0));
         page.sections.push_back(static_cast<int>(page.lines.size()));
         page.lines.push_back(file_line(file, width, ink::strong, "─"));
-        add_hunks(page, file, std::max(width, 0));
+        add_hunks(page, file);
         if (file.size > file.body.size()) {
             page.lines.push_back(left_out(file.size - file.body.size(), "more line"));
         }
@@ -133,11 +135,14 @@ Page diff_page(const std::vector<File>& files, std::size_t total, int width) {
 
 } // namespace
 
-Content diff_content(std::string_view patch) {
+Content diff_content(std::string_view patch, const std::string& warnings) {
     const auto files = std::make_shared<std::vector<File>>(read_files(patch));
     const std::size_t total = files->size();
     files->resize(std::min(total, most_files));
-    return total == 0 ? notice("No changes.") : [files, total](int width) { return diff_page(*files, total, width); };
+    if (total == 0) {
+        return notice(warnings.empty() ? "No changes." : warnings);
+    }
+    return [=](int width) { return diff_page(*files, total, warnings, width); };
 }
 
 } // namespace roost::ui

@@ -63,7 +63,7 @@ Content content_for(Tab tab, const Agent& agent, const Outcome& outcome) {
         if (!outcome.ok()) {
             return notice(complaint(outcome));
         }
-        return tab == Tab::diff ? diff_content(outcome.out)
+        return tab == Tab::diff ? diff_content(outcome.out, std::string(trim(outcome.err)))
                                 : checkpoints_content(parse_json(outcome.out, "its checkpoints"));
     } catch (const std::exception& error) {
         return notice(error.what(), ink::red);

@@ -40,7 +40,7 @@ void Operations::perform(const Act& act) {
 }
 
 void Operations::finish(const Act& act, const Outcome& outcome) {
-    if (!outcome.ok()) {
+    if (!outcome.ok() && !(act.answers_in_json && !outcome.out.empty())) {
         if (!act.draft.empty()) {
             m_drafts[act.draft] = act.input;
         }
@@ -63,12 +63,14 @@ void Operations::finish(const Act& act, const Outcome& outcome) {
     }
 }
 
-void Operations::confirm(const std::string& title, const std::string& text, const std::string& verb, const Act& act) {
+void Operations::confirm(const Agent& agent, const std::string& title, const std::string& text, const std::string& verb,
+                         const Act& act) {
     show({.title = title,
           .content = notice(text, ink::plain),
           .border = ink::yellow,
           .verb = verb,
           .on_confirm = [this, act] { perform(act); },
+          .subjects = {agent.id},
           .widest = 64});
 }
 
@@ -90,18 +92,27 @@ void Operations::preview(const std::string& title, const Strings& args,
          }});
 }
 
-void Operations::hand_over(const std::string& doing, const Strings& args) {
-    m_runner.with_environment([this, doing, args](Environment environment) {
-        // By default git has less leave at once if one screen holds it all, and we would then draw over it.
+/// What a program prints is gone when we draw again. So if it fails, or ends before `shortest`, the person gets time to
+/// read.
+void Operations::hand_over(const Strings& args, Duration shortest) {
+    with_terminal([this, args, shortest](Environment environment) {
         environment["LESS"] = (environment.contains("LESS") ? environment["LESS"] : "-R") + " -+F -+X";
-        environment["TERM"] = env("TERM");
-        const auto errors = std::make_shared<Fd>(unnamed_file());
         m_screen.lend(
-            {.argv = roost_argv(args), .environment = environment},
-            [this, doing, errors](int status) {
-                finish({.doing = doing}, {.status = status, .err = content_of(*errors)});
-            },
-            errors->get());
+            {.argv = roost_argv(args), .environment = environment}, [this, shortest, start = now()](int status) {
+                if (status != 0 || Duration(now() - start) < shortest) {
+                    m_screen.lend({.argv = {"/bin/sh", "-c", "printf '\\nPress Enter to go back. '; read -r line"}},
+                                  [](int) {});
+                }
+            });
+    });
+}
+
+void Operations::with_terminal(std::function<void(Environment)> use) {
+    m_runner.with_environment([this, use = std::move(use)](Environment environment) {
+        environment["TERM"] = env("TERM");
+        if (!m_screen.lent()) {
+            use(std::move(environment));
+        }
     });
 }
 
@@ -111,7 +122,27 @@ void Operations::ask(Entry entry) {
     m_runner.with_environment([](const Environment&) {}); // have it ready by the time the text is
 }
 
+/// Verbs take a prefix for an id, so the name of an agent that has gone might stand for another.
+bool Operations::still_there(const Strings& ids) {
+    const auto gone = std::ranges::find_if(ids, [&](const std::string& id) { return !m_board.agents().contains(id); });
+    if (gone != ids.end()) {
+        report(*gone + " was removed meanwhile, so nothing was done.", ink::red);
+    }
+    return gone == ids.end();
+}
+
+void Operations::confirm_dialog() {
+    const std::shared_ptr<Dialog> dialog = m_board.dialogs.front();
+    m_board.dialogs.pop_front();
+    if (still_there(dialog->subjects)) {
+        dialog->on_confirm();
+    }
+}
+
 void Operations::accept_entry() {
+    if (!still_there(m_board.entry->subjects)) {
+        return;
+    }
     const auto entry = std::exchange(m_board.entry, std::nullopt);
     if (const std::string text(trim(entry->editor.text())); !text.empty()) {
         entry->on_accept(text);
@@ -124,9 +155,8 @@ void Operations::put_entry_aside() {
 }
 
 void Operations::edit_entry_outside() {
-    m_runner.with_environment([this](Environment environment) {
-        environment["TERM"] = env("TERM");
-        if (m_board.entry && !m_screen.lent()) {
+    with_terminal([this](const Environment& environment) {
+        if (m_board.entry) {
             edit_outside(m_screen, m_board.entry->editor, environment,
                          [this](const std::string& problem) { report(problem, ink::red); });
         }

@@ -73,8 +73,14 @@ void add_removal(Lines& lines, const Json& row, bool done, int width) {
         }
     }
     add_paragraph(lines, string_at(row, "reason"), width, ink::faint, {"  "});
-    for (const Json& kept : row.value("kept", Json::array())) {
-        add_paragraph(lines, kept.get<std::string>(), width, ink::yellow, {"  "});
+    for (const std::string& kept : row.value("kept", Strings())) {
+        add_paragraph(lines, done || !kept.starts_with("kept ") ? kept : "keeping" + kept.substr(4), width, ink::yellow,
+                      {"  "});
+    }
+    if (Strings trashed = row.value("trashed", Strings()); !trashed.empty()) {
+        const std::string count = count_of(trashed.size(), "ignored file");
+        trashed.resize(std::min<std::size_t>(trashed.size(), 20));
+        add_paragraph(lines, fmt::format("{} to the trash: {}", count, join(trashed, ", ")), width, ink::faint, {"  "});
     }
 }
 

@@ -9,14 +9,20 @@ namespace roost::ui {
 namespace {
 
 Json rows_of(const Outcome& outcome) {
-    const Json rows = parse_json(outcome.out, "the plan");
-    return rows.is_array() ? rows : Json::array({rows});
+    return parse_json(outcome.out, "the list of agents");
 }
 
-Strings ids_of(const Json& rows) {
+bool removes_anything(const Json& row) {
+    return contains(Strings{string_at(row, "worktree"), string_at(row, "branch"), string_at(row, "record")}, "removed");
+}
+
+/// Of the rows that remove something.
+Strings ids_of(const Json& rows, const std::string& prefix = {}) {
     Strings ids;
     for (const Json& row : rows) {
-        ids.push_back(string_at(row, "id"));
+        if (removes_anything(row)) {
+            ids.push_back(prefix + string_at(row, "id"));
+        }
     }
     return ids;
 }
@@ -28,18 +34,22 @@ std::string on_host(const std::string& host) {
 } // namespace
 
 void Operations::carry_out(const std::string& doing, const std::string& host, const Strings& words) {
+    const auto then = [this, doing](const Outcome& outcome) {
+        const Json rows = rows_of(outcome);
+        const Strings removed = ids_of(rows);
+        const auto tree_stays = [](const Json& row) { return string_at(row, "worktree") == "kept"; };
+        if (!outcome.ok() || std::ranges::any_of(rows, tree_stays)) {
+            show({.title = "After " + doing, .content = removal_content(rows, true), .border = ink::yellow});
+        } else if (removed.empty()) {
+            report("✓ There was nothing to remove", ink::green);
+        } else {
+            report(fmt::format("✓ Removed {}; u undoes it",
+                               removed.size() == 1 ? removed[0] : count_of(removed.size(), "agent")),
+                   ink::green);
+        }
+    };
     m_removal_host = host;
-    perform({.doing = doing, .args = verb_on(host, words), .launches = true, .then = [this](const Outcome& outcome) {
-                 const Json rows = rows_of(outcome);
-                 const auto kept_something = [](const Json& row) { return string_at(row, "worktree") == "kept"; };
-                 if (rows.empty()) {
-                     report("Nothing was removed: things changed after the plan was made.", ink::yellow);
-                 } else if (std::ranges::any_of(rows, kept_something)) {
-                     show({.title = "Done, but some things were kept", .content = removal_content(rows, true)});
-                 } else {
-                     report(fmt::format("✓ Done with {}; u brings it back", join(ids_of(rows), ", ")), ink::green);
-                 }
-             }});
+    perform({.doing = doing, .args = verb_on(host, words), .launches = true, .answers_in_json = true, .then = then});
 }
 
 void Operations::remove(const std::string& verb) {
@@ -47,14 +57,16 @@ void Operations::remove(const std::string& verb) {
     const bool sweeping = verb == "sweep";
     const auto fill = [this, verb, host, sweeping](Dialog& dialog, const Outcome& outcome) {
         const Json rows = rows_of(outcome);
-        if (rows.empty()) {
-            dialog.content = notice(sweeping ? "No agent's work has landed." : "No agent has finished.", ink::plain);
+        const Strings ids = ids_of(rows);
+        dialog.content =
+            rows.empty() ? notice(fmt::format("Nothing to {}.", verb), ink::plain) : removal_content(rows, false);
+        if (ids.empty()) {
             return;
         }
-        Strings words{verb, "--force", "--json"};
-        append(words, ids_of(rows));
-        dialog.content = removal_content(rows, false);
-        dialog.verb = fmt::format("{} {}", verb, count_of(rows.size(), "agent"));
+        Strings words{verb, "--force", "--json", "--"};
+        append(words, ids);
+        dialog.subjects = ids_of(rows, host.empty() ? "" : host + ":");
+        dialog.verb = fmt::format("{} {}", verb, count_of(ids.size(), "agent"));
         dialog.on_confirm = [this, host, words, sweeping] {
             carry_out(sweeping ? "sweeping" : "clearing", host, words);
         };
@@ -65,7 +77,9 @@ void Operations::remove(const std::string& verb) {
 
 void Operations::stop(const Agent& agent) {
     const auto fill = [this, agent](Dialog& dialog, const Outcome& outcome) {
-        dialog.content = removal_content(rows_of(outcome), false);
+        const Json rows = rows_of(outcome);
+        dialog.content = rows.empty() ? notice("Its process ends.", ink::plain) : removal_content(rows, false);
+        dialog.subjects = {agent.id};
         dialog.verb = "stop";
         dialog.on_confirm = [this, agent] {
             carry_out("stopping " + agent.id, agent.host, {"stop", bare_id(agent), "--force", "--json"});
@@ -76,6 +90,7 @@ void Operations::stop(const Agent& agent) {
 
 void Operations::land(const Agent& agent) {
     const auto fill = [this, agent](Dialog& dialog, const Outcome&) {
+        dialog.subjects = {agent.id};
         dialog.verb = "rebase, check and land";
         dialog.on_confirm = [this, agent] {
             m_removal_host = agent.host;
@@ -89,10 +104,11 @@ void Operations::land(const Agent& agent) {
 }
 
 void Operations::undo() {
-    perform({.doing = "undoing the last removal" + on_host(m_removal_host),
-             .args = verb_on(m_removal_host, {"undo"}),
-             .launches = true,
-             .then = [this](const Outcome& outcome) { report("✓ " + complaint(outcome), ink::green); }});
+    perform(
+        {.doing = "undoing the last removal" + on_host(m_removal_host),
+         .args = verb_on(m_removal_host, {"undo"}),
+         .launches = true,
+         .then = [this](const Outcome& outcome) { report("✓ " + join(split(outcome.out, '\n'), ", "), ink::green); }});
 }
 
 } // namespace roost::ui

@@ -43,20 +43,20 @@ void type_in_filter(Board& board, const Input& input) {
 }
 
 /// Only `y` confirms: Enter is pressed too easily, and may have been meant for what was there a moment ago.
-void answer_dialog(Board& board, const Input& input) {
+void answer_dialog(Controls& controls, const Input& input) {
     static const std::map<std::string, int> scrolls{{"j", 1},        {"down", 1},    {"k", -1},
                                                     {"up", -1},      {" ", 10},      {"pagedown", 10},
                                                     {"pageup", -10}, {"ctrl-d", 10}, {"ctrl-u", -10}};
-    const std::shared_ptr<Dialog> dialog = board.dialogs.front();
-    const bool confirms = input.is("y") && dialog->on_confirm;
-    if (confirms || cancels(input) || input.is("n") || input.is("q") || input.is("?") ||
-        (input.is("enter") && !dialog->on_confirm)) {
+    Board& board = controls.board;
+    Dialog& dialog = *board.dialog();
+    if (input.is("y") && dialog.on_confirm) {
+        controls.operations.confirm_dialog();
+    } else if (cancels(input) || input.is("n") || input.is("q") || input.is("?") ||
+               (input.is("enter") && !dialog.on_confirm)) {
         board.dialogs.pop_front();
+    } else {
+        dialog.top += scrolls.contains(input.text) ? scrolls.at(input.text) : 3 * wheel_rows(input);
     }
-    if (confirms) {
-        dialog->on_confirm();
-    }
-    dialog->top += scrolls.contains(input.text) ? scrolls.at(input.text) : 3 * wheel_rows(input);
 }
 
 void use_mouse(Board& board, const Input& input) {
@@ -80,7 +80,7 @@ void handle_input(Controls& controls, const Input& input) {
     } else if (board.entry) {
         type_in_entry(controls, input);
     } else if (board.dialog() != nullptr) {
-        answer_dialog(board, input);
+        answer_dialog(controls, input);
     } else if (input.kind >= Kind::click) {
         use_mouse(board, input);
     } else if (board.filtering) {

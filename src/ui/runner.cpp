@@ -9,8 +9,9 @@
 #include "roost/util/platform.h"
 
 namespace roost::ui {
+namespace {
 
-Fd unnamed_file(std::string_view content) {
+Fd unnamed_file(std::string_view content = {}) {
     const ScratchFile name;
     Fd file = open_file(name.path(), O_RDWR | O_CREAT | O_EXCL);
     write_all(file.get(), content, name.path());
@@ -22,6 +23,8 @@ std::string content_of(const Fd& file) {
     lseek(file.get(), 0, SEEK_SET);
     return read_all(file.get(), "a command's output");
 }
+
+} // namespace
 
 std::string complaint(const Outcome& outcome) {
     const std::string said = trim(outcome.err + outcome.out).empty() ? outcome.reason() : outcome.out + outcome.err;

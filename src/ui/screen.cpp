@@ -229,11 +229,11 @@ void Screen::show(Grid grid) {
     state.shown = std::move(grid);
 }
 
-void Screen::lend(const Command& command, std::function<void(int)> done, int errors) {
+void Screen::lend(const Command& command, std::function<void(int)> done) {
     State& state = *m_state;
     state.leave();
     try {
-        state.borrower.emplace(spawn(command, {0, 1, errors}), [&state, done = std::move(done)](int status) {
+        state.borrower.emplace(spawn(command, {0, 1, 2}), [&state, done = std::move(done)](int status) {
             state.borrower.reset();
             state.enter();
             done(status);

@@ -80,15 +80,16 @@ TEST_CASE("The dashboard answers and parks and resumes and pins and kills", "[da
 
 TEST_CASE("The dashboard shows the diff and rewinds and lands", "[dashboard]") {
     const Project box;
-    box.script("viewer", "cat >/dev/null; echo in the viewer; read -r </dev/tty");
+    box.script("viewer", "grep -c second | sed 's/$/ in the viewer/'; exit 1");
+    box.configure("diff = \"viewer\"");
     const fs::path tree = box.start("edit", "run: echo first >>f; git commit -qam first");
     box.ok({"send", "edit", "run: echo second >extra"});
     box.ok({"result", "edit"});
-    const Terminal terminal(box, {"env", "GIT_PAGER=viewer", "PAGER=viewer", "roost"}, 160, 40);
+    const Terminal terminal(box, {"roost"}, 160, 40);
     terminal.press({"d"});
     CHECK_THAT(terminal.wait_for("+second"), has("21 +first"));
     terminal.press({"D"});
-    terminal.wait_for("in the viewer");
+    CHECK_THAT(terminal.wait_for("Press Enter to go back"), has("1 in the viewer"));
     terminal.press({"Enter"});
     terminal.wait_for("+second");
 
@@ -116,7 +117,7 @@ TEST_CASE("The dashboard sweeps only what its plan showed and undoes it", "[dash
     CHECK_THAT(terminal.wait_for("y sweep 1 agent"), has("remove tree") && has("landed"));
     box.sh("git merge -q --no-edit roost/later");
     terminal.press({"y"});
-    terminal.wait_for("u brings it back");
+    terminal.wait_for("u undoes it");
     CHECK_FALSE(fs::exists(shown));
     CHECK(fs::exists(later));
     terminal.press({"u"});
@@ -138,6 +139,22 @@ TEST_CASE("A removal goes on to its end when the dashboard is killed", "[dashboa
     }
     wait_until("the tree to go", [&] { return !fs::exists(tree); });
     CHECK(box.status("doomed")["state"] == "stopped");
+}
+
+TEST_CASE("A confirmation for an agent that has gone does not hit one with a longer name", "[dashboard]") {
+    const Project box;
+    box.start_idle("fix-more");
+    box.start_idle("fix");
+    const Terminal terminal(box, {"roost"});
+    terminal.press({"x"});
+    terminal.wait_for("Kill fix?");
+    box.ok({"stop", "fix", "--force", "--delete"});
+    terminal.wait_for("1 idle");
+    terminal.wait_for("Ready for review 1");
+    wait_until_gone(terminal, "stopped");
+    terminal.press({"y"});
+    terminal.wait_for("fix was removed meanwhile");
+    CHECK(box.status("fix-more")["state"] == "idle");
 }
 
 TEST_CASE("A start that fails says why and keeps the task", "[dashboard]") {

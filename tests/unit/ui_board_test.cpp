@@ -169,7 +169,7 @@ TEST_CASE("A patch is shown by file and hunk", "[ui]") {
                                                 "@@ -9,2 +9,2 @@ main\n"
                                                 "   9  same\n"
                                                 "     --- old\n"
-                                                "  10 +new\n\n"
+                                                "  10 +new^[[2J\n\n"
                                                 "y/z ───────────────── renamed\n\n"
                                                 "p.png ──────────────── binary\n");
 }

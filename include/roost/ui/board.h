@@ -16,6 +16,7 @@ struct Dialog {
     Style border = ink::blue;
     std::string verb;                 ///< what `y` does
     std::function<void()> on_confirm; ///< unset: there is nothing to confirm
+    Strings subjects;                 ///< the agents that it is about
     int widest = 84;
     int top = 0;
 };
@@ -27,6 +28,7 @@ struct Entry {
     std::string draft; ///< names where its text is kept if it is put aside
     std::function<void(const std::string& text)> on_accept;
     std::function<void()> on_tab; ///< optional
+    Strings subjects;
     Editor editor;
 };
 

@@ -32,6 +32,8 @@ public:
     void open_request(const Agent& agent);
     void open_diff(const Agent& agent);
 
+    void confirm_dialog();
+
     /// Ends the entry. Its text is kept for the next time if it is put aside, or if acting on it fails.
     void accept_entry();
     void put_entry_aside();
@@ -52,8 +54,9 @@ private:
         std::string done; ///< optional: `Parked fix-login`
         std::string input;
         bool launches = false;
-        std::string draft; ///< where `input` is kept if this fails
-        Then then;         ///< optional, on success
+        bool answers_in_json = false; ///< so an answer is for `then`, even if it tells of a failure
+        std::string draft;            ///< where `input` is kept if this fails
+        Then then;                    ///< optional, on success
     };
 
     Board& m_board;
@@ -70,8 +73,11 @@ private:
     void finish(const Act& act, const Outcome& outcome);
     void ask(Entry entry);
     std::shared_ptr<Dialog> show(Dialog dialog);
-    void confirm(const std::string& title, const std::string& text, const std::string& verb, const Act& act);
-    void hand_over(const std::string& doing, const Strings& args);
+    void confirm(const Agent& agent, const std::string& title, const std::string& text, const std::string& verb,
+                 const Act& act);
+    bool still_there(const Strings& ids);
+    void hand_over(const Strings& args, Duration shortest = 0ms);
+    void with_terminal(std::function<void(Environment)> use);
     void preview(const std::string& title, const Strings& args, std::function<void(Dialog&, const Outcome&)> fill);
     void remove(const std::string& verb);
     void carry_out(const std::string& doing, const std::string& host, const Strings& words);

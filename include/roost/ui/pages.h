@@ -28,7 +28,7 @@ Content pane_content(std::string_view capture);
 Content conversation_content(const Agent& agent, std::vector<store::Message> messages);
 
 /// A unified patch: its files with their counts, then each file's hunks with line numbers.
-Content diff_content(std::string_view patch);
+Content diff_content(std::string_view patch, const std::string& warnings = {});
 
 /// From `checkpoints --json`.
 Content checkpoints_content(const Json& checkpoints);

@@ -44,10 +44,6 @@ private:
     void reap();
 };
 
-/// A file with no name, to take a child's output, and what it holds afterwards.
-Fd unnamed_file(std::string_view content = {});
-std::string content_of(const Fd& file);
-
 /// What a verb that failed said, less the program's name.
 std::string complaint(const Outcome& outcome);
 

@@ -25,8 +25,8 @@ public:
     /// Sends what differs from the last frame. Does nothing while the terminal is lent.
     void show(Grid grid);
 
-    /// Gives the terminal to a program until it ends. The loop goes on meanwhile. `errors` becomes its stderr.
-    void lend(const Command& command, std::function<void(int status)> done, int errors = 2);
+    /// Gives the terminal to a program until it ends. The loop goes on meanwhile.
+    void lend(const Command& command, std::function<void(int status)> done);
     bool lent() const;
 
     /// Ctrl-Z.
