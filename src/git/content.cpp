@@ -41,24 +41,6 @@ void require(int status) {
     }
 }
 
-std::string without_newline(std::string_view text) {
-    text.remove_suffix(text.ends_with('\n') ? 1 : 0);
-    return std::string(text);
-}
-
-int add_hunk(const git_diff_delta* /*delta*/, const git_diff_hunk* hunk, void* hunks) {
-    static_cast<std::vector<Hunk>*>(hunks)->push_back({.header = without_newline({hunk->header, hunk->header_len})});
-    return 0;
-}
-
-int add_line(const git_diff_delta* /*delta*/, const git_diff_hunk* /*hunk*/, const git_diff_line* line, void* hunks) {
-    const bool is_content = contains(" +-", {&line->origin, 1});
-    static_cast<std::vector<Hunk>*>(hunks)->back().lines.push_back(
-        is_content ? line->origin + without_newline({line->content, line->content_len})
-                   : "\\ No newline at end of file");
-    return 0;
-}
-
 /// As git tells it.
 bool is_binary(std::string_view content) {
     return content.substr(0, 8000).find('\0') != std::string_view::npos;
@@ -69,15 +51,6 @@ git_merge_file_input merge_input(std::string_view content) {
 }
 
 } // namespace
-
-std::vector<Hunk> find_hunks(std::string_view before, std::string_view after) {
-    git_diff_options options = GIT_DIFF_OPTIONS_INIT;
-    options.flags = GIT_DIFF_FORCE_TEXT | GIT_DIFF_INDENT_HEURISTIC;
-    std::vector<Hunk> hunks;
-    require(LIBGIT2(git_diff_buffers)(before.data(), before.size(), nullptr, after.data(), after.size(), nullptr,
-                                      &options, nullptr, nullptr, add_hunk, add_line, &hunks));
-    return hunks;
-}
 
 std::optional<std::string> merge_text(std::string_view base, std::string_view ours, std::string_view theirs) {
     if (is_binary(base) || is_binary(ours) || is_binary(theirs)) {

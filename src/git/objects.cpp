@@ -3,12 +3,6 @@
 namespace roost::git {
 namespace {
 
-/// Quoted as in C, so that a path may hold the separator.
-std::string c_quoted(const fs::path& path) {
-    const std::string escaped = replace_all(replace_all(path.native(), "\\", "\\\\"), "\"", "\\\"");
-    return '"' + replace_all(escaped, "\n", "\\n") + '"';
-}
-
 Strings all_quoted(const std::vector<fs::path>& paths) {
     Strings list;
     for (const fs::path& path : paths) {
@@ -69,6 +63,11 @@ std::map<std::string, std::string> read_objects(const Git& git, const std::set<s
         contents[id] = rest.substr(0, size);
     });
     return contents;
+}
+
+std::string c_quoted(const fs::path& path) {
+    const std::string escaped = replace_all(replace_all(path.native(), "\\", "\\\\"), "\"", "\\\"");
+    return '"' + replace_all(escaped, "\n", "\\n") + '"';
 }
 
 std::string terminated(const Strings& items, char end) {

@@ -49,8 +49,17 @@ std::vector<Checkpoint> load_checkpoints(const std::string& id) {
     return checkpoints;
 }
 
-void append_checkpoint(const std::string& id, const Checkpoint& checkpoint) {
-    append_file(checkpoints_file(id), dump_json(checkpoint) + "\n");
+void save_checkpoints(const std::string& id, const std::vector<Checkpoint>& checkpoints) {
+    std::string text;
+    for (const Checkpoint& checkpoint : checkpoints) {
+        text += dump_json(checkpoint) + "\n";
+    }
+    write_file(checkpoints_file(id), text);
+}
+
+const Checkpoint& last_known(const std::vector<Checkpoint>& checkpoints) {
+    const auto restored = std::ranges::find(checkpoints, checkpoints.back().rewound_to.value_or(-1), &Checkpoint::turn);
+    return restored != checkpoints.end() ? *restored : checkpoints.back();
 }
 
 } // namespace roost::store

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "roost/store/record.h"
 #include "roost/util/console.h"
+#include "roost/util/files.h"
 
 namespace roost::fleet {
 
@@ -14,8 +14,8 @@ struct Conflict {
     fs::path project;
 };
 
-/// Looks at the trees of these agents now, and returns their clashes with each other and with the main branch.
+/// Looks at the trees now, and returns the clashes of these agents with any other and with the main branch.
 /// For the last known answer at no cost, see `store::Insights`.
-std::vector<Conflict> find_conflicts(const std::vector<store::Record>& records, Console& console);
+std::vector<Conflict> find_conflicts(const Strings& ids, Console& console);
 
 } // namespace roost::fleet

@@ -1,9 +1,6 @@
 #pragma once
 
-// What an agent changed. These run git, so call them off an event loop; they are safe on any thread.
-
 #include "roost/git/changes.h"
-#include "roost/git/content.h"
 
 namespace roost::fleet {
 
@@ -13,21 +10,14 @@ struct DiffRequest {
     std::string id;
     std::string from;                 ///< a revision to compare with instead
     std::optional<std::int64_t> turn; ///< only what led to this checkpoint
+    /// Optional: hears of each change that a diff cannot hold, such as a nested repository.
+    std::function<void(const std::string& path)> on_skipped;
 };
 
 /// The changed files with their line counts.
 git::Changes diff_stat(const DiffRequest& request);
 
 /// A patch in raw bytes. Without `binary`, such files are only named.
-std::string diff_patch(const DiffRequest& request, bool binary = true);
-
-struct FileDiff {
-    git::Change change;
-    std::vector<git::Hunk> hunks;
-    std::string note; ///< why there are no hunks, such as "binary file" or "too large to show"
-};
-
-/// By file and hunk, for a viewer. The content held is bounded, however much changed.
-std::vector<FileDiff> diff_files(const DiffRequest& request);
+std::string diff_patch(const DiffRequest& request, bool binary);
 
 } // namespace roost::fleet

@@ -33,6 +33,9 @@ std::map<std::string, std::size_t> object_sizes(const Git& git, const std::set<s
 /// Content by id, likewise.
 std::map<std::string, std::string> read_objects(const Git& git, const std::set<std::string>& ids);
 
+/// Quoted as in C, for where git takes paths between newlines or colons.
+std::string c_quoted(const fs::path& path);
+
 /// Each item followed by `end`, as git's `--stdin` options take them.
 std::string terminated(const Strings& items, char end);
 

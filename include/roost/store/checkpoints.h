@@ -13,7 +13,7 @@ struct Checkpoint {
     std::int64_t turn = 0; ///< its number; 0 is the start
     std::string kind;      ///< `start`, `turn`, `end` (its process ended) or `rewind` (saved before one)
     Time time = 0;
-    std::string prompt;
+    std::string prompt;     ///< of the turn that led here; for a start, the task that is to come
     std::int64_t files = 0; ///< changed since `previous`
     std::int64_t added = 0;
     std::int64_t removed = 0;
@@ -34,6 +34,9 @@ struct Checkpoint {
 
 /// Oldest first. Damaged lines are skipped.
 std::vector<Checkpoint> load_checkpoints(const std::string& id);
-void append_checkpoint(const std::string& id, const Checkpoint& checkpoint);
+void save_checkpoints(const std::string& id, const std::vector<Checkpoint>& checkpoints);
+
+/// The one that the tree was last known to match: the newest, unless a rewind followed it. There must be one.
+const Checkpoint& last_known(const std::vector<Checkpoint>& checkpoints);
 
 } // namespace roost::store

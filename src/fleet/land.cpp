@@ -1,0 +1,278 @@
+#include "roost/fleet/land.h"
+
+#include <fmt/format.h>
+
+#include "roost/fleet/check.h"
+#include "roost/fleet/checkpoints.h"
+#include "roost/fleet/lookup.h"
+#include "roost/fleet/removal.h"
+#include "roost/fleet/turns.h"
+#include "roost/git/changes.h"
+#include "roost/git/objects.h"
+#include "roost/ipc/client.h"
+#include "roost/store/events.h"
+#include "roost/util/interrupt.h"
+#include "roost/util/paths.h"
+#include "roost/workspace/advance.h"
+#include "roost/workspace/rebase.h"
+#include "roost/workspace/snapshot.h"
+#include "roost/workspace/tree_check.h"
+
+namespace roost::fleet {
+namespace {
+
+using Result = Landing::Result;
+
+/// How often a result is made again because the main branch moved during its check.
+constexpr int max_attempts = 3;
+
+/// The agent's committed work: what its tree has checked out, or its branch if the tree is gone.
+workspace::Snapshot committed_work(const store::Record& record) {
+    if (!record.tree || record.shares_tree) {
+        throw Error("it has no tree of its own", "Commit its work where it runs: " + show_path(record.dir));
+    }
+    const store::Tree& tree = *record.tree;
+    if (!path_taken(tree.path)) {
+        const auto tip = git::Git(record.git_dir).resolve_commit("refs/heads/" + tree.branch);
+        if (!tip) {
+            throw Error("its tree and its branch are gone", fmt::format("Try `roost undo {}`.", record.id));
+        }
+        return {.head = *tip, .branch = tree.branch};
+    }
+    require_at_rest(record.id);
+    if (const std::string paused = workspace::paused_operation(tree.admin_dir); !paused.empty()) {
+        throw Error(fmt::format("a {} is paused in its tree", paused),
+                    fmt::format("Finish or abort it in {}.", show_path(tree.path)));
+    }
+    // Only the names of uncommitted files are wanted, so none of any size is read.
+    const git::ScratchObjects objects(git::Git(tree.path), {record.git_dir / "objects"});
+    workspace::Snapshot work = workspace::take_snapshot(objects.git(), tree, {.max_file = 1});
+    if (!work.uncommitted.empty()) {
+        throw Error("it has " + workspace::name_files(work.uncommitted, "uncommitted file"),
+                    fmt::format("Have it commit them: `roost send {} 'Commit your work.'`", record.id));
+    }
+    return work;
+}
+
+/// The landings in one repository. No other queue runs there while this lives.
+class Queue {
+public:
+    Queue(const store::Record& first, const LandRequest& request, Console& console)
+        : m_request(request), m_console(console), m_settings(settings_for(first.project, console)),
+          m_git(first.project) {
+        if (request.dry_run && !first.git_dir.empty()) {
+            m_git = m_scratch.emplace(m_git, std::vector{first.git_dir / "objects"}).git();
+            return;
+        }
+        const fs::path file = make_private_dir(run_dir() / "locks") / ("land-" + fingerprint(first.git_dir.native()));
+        m_lock = FileLock::try_lock(file);
+        if (!m_lock) {
+            console.note("Waiting for another `roost land` in " + show_path(first.project));
+            m_lock.emplace(file);
+        }
+    }
+
+    Landing land(const store::Record& record) {
+        const workspace::Snapshot work = committed_work(record);
+        for (int attempt = 0; attempt < max_attempts; ++attempt) {
+            if (std::optional<Landing> landing = try_once(record, work)) {
+                return std::move(*landing);
+            }
+            m_console.note(fmt::format("The main branch moved meanwhile, so {} is rebased again.", record.id));
+        }
+        throw Error("the main branch kept moving during its check", "Land it again.");
+    }
+
+private:
+    const LandRequest& m_request;
+    Console& m_console;
+    config::Settings m_settings;
+    git::Git m_git;
+    std::optional<FileLock> m_lock;
+    std::optional<git::ScratchObjects> m_scratch;
+    std::string m_imagined_main; ///< in a dry run, where the landings so far would have left it
+
+    git::MainBranch main_branch(const store::Tree& tree) const {
+        git::MainBranch main = git::find_main_branch(git::list_refs(m_git), m_settings.main_branch, tree.main_hint);
+        main.local = m_imagined_main.empty() ? main.local : m_imagined_main;
+        return main;
+    }
+
+    /// Nothing if the main branch moved under it.
+    std::optional<Landing> try_once(const store::Record& record, const workspace::Snapshot& work) {
+        const git::MainBranch main = main_branch(record.tree.value());
+        const std::string onto = workspace::find_landing_point(m_git, main, work.head);
+        const workspace::Rebased rebased =
+            workspace::rebase_commits(m_git, onto, work.head, {.squash = m_request.squash, .sign = !m_request.dry_run});
+        if (rebased.commit.empty()) {
+            return conflict(record, main.name, rebased);
+        }
+        if (rebased.commits == 0) {
+            return nothing_new(record, main.name, work);
+        }
+        refuse_links(record.tree.value(), onto, rebased.commit);
+        const std::string what = fmt::format("{} on {}", count_of(rebased.commits, "commit"), main.name);
+        if (m_request.dry_run) {
+            m_imagined_main = rebased.commit;
+            return Landing{.result = Result::would_land, .reason = what};
+        }
+        if (const auto failure = check(record, rebased.commit)) {
+            return failed_check(record, main.name, *failure);
+        }
+        throw_if_interrupted();
+        if (!workspace::advance_main(m_git, main, rebased.commit)) {
+            return std::nullopt;
+        }
+        Landing landing{.result = Result::landed, .reason = what, .commit = rebased.commit};
+        finish(record, work, landing);
+        return landing;
+    }
+
+    std::optional<CheckFailure> check(const store::Record& record, const std::string& commit) const {
+        if (m_settings.check.empty()) {
+            return std::nullopt;
+        }
+        m_console.note(fmt::format("Checking {}", record.id));
+        return check_commit(m_settings, record, commit, m_console);
+    }
+
+    void refuse_links(const store::Tree& tree, const std::string& onto, const std::string& commit) const {
+        for (const git::Change& change : tree.links.empty() ? git::Changes{} : git::list_changes(m_git, onto, commit)) {
+            if (change.after.mode == "120000" && contains(tree.links, change.after.path)) {
+                throw Error(
+                    fmt::format("it committed roost's link {}, which would replace the real one", change.path()),
+                    "Have it take the link out of its commits.");
+            }
+        }
+    }
+
+    Landing conflict(const store::Record& record, const std::string& main, const workspace::Rebased& rebased) const {
+        const std::string cause = rebased.has_merges ? "has merge commits that a rebase would not reproduce"
+                                                     : fmt::format("conflicts with {} in {}", main,
+                                                                   workspace::name_files(rebased.conflicts, "file"));
+        Landing landing{.result = Result::conflict,
+                        .reason = "it " + cause,
+                        .hint = rebased.has_merges
+                                    ? fmt::format("`roost land --squash {}` takes it as it is.", record.id)
+                                    : fmt::format("Rebase it onto {}, then land it again.", main),
+                        .files = rebased.conflicts};
+        hand_over(record, landing,
+                  fmt::format("Your branch did not land: it {0}. The branch is as you left it. Rebase it onto the "
+                              "local branch {1} (git rebase {1}), resolve any conflicts, and commit.",
+                              cause, main));
+        return landing;
+    }
+
+    Landing failed_check(const store::Record& record, const std::string& main, const CheckFailure& failure) const {
+        Landing landing{
+            .result = Result::check_failed, .reason = failure.reason, .hint = "Fix it, then land it again."};
+        hand_over(record, landing,
+                  fmt::format("Your branch did not land: once it was rebased onto {1}, {0}. The branch is as you left "
+                              "it. Rebase it onto the local branch {1} (git rebase {1}), fix the failure, and commit. "
+                              "The output ended:\n{2}",
+                              failure.reason, main, failure.output));
+        return landing;
+    }
+
+    void hand_over(const store::Record& record, Landing& landing, const std::string& turn) const {
+        if (m_request.dry_run) {
+            return;
+        }
+        store::append_event(record.id, {.name = "not_landed", .source = "roost", .text = landing.reason});
+        try {
+            send(record.id, turn, m_console);
+            landing.told = true;
+            landing.hint = fmt::format("It has been told. Afterwards: `roost wait {0} && roost land {0}`", record.id);
+        } catch (const Error& error) {
+            m_console.warn(fmt::format("{} could not be told: {}", record.id, error.what()));
+        }
+    }
+
+    Landing nothing_new(const store::Record& record, const std::string& main, const workspace::Snapshot& work) const {
+        const bool fresh = work.head == record.tree.value().base;
+        Landing landing{.result = Result::nothing,
+                        .reason = fresh ? "it has made no commit" : fmt::format("it adds nothing to {}", main)};
+        if (!fresh && !m_request.dry_run) {
+            sweep(record.id, landing);
+        }
+        return landing;
+    }
+
+    /// The main branch has moved, so whatever fails from here on, the agent has landed.
+    void finish(const store::Record& record, const workspace::Snapshot& work, Landing& landing) const {
+        try {
+            store::append_event(record.id, {.name = "landed", .source = "roost", .text = landing.reason});
+            const workspace::Snapshot present = committed_work(record);
+            if (present.head != work.head || present.branch != work.branch) {
+                throw Error("it has committed more since");
+            }
+            if (work.head != landing.commit) {
+                workspace::advance_agent(record, work.branch, landing.commit);
+            }
+            ipc::call("tree_changed", {{"id", record.id}});
+            sweep(record.id, landing);
+        } catch (const std::exception& error) {
+            landing.hint = fmt::format("It was not swept: {}", error.what());
+        }
+    }
+
+    void sweep(const std::string& id, Landing& landing) const {
+        await_checkpoints(id);
+        for (const Removal& row : carry_out(plan_removal({.ids = {id}, .fetch = false}, m_console), m_console)) {
+            landing.swept = row.record == Fate::removed || row.worktree == Fate::removed;
+            landing.hint = join(row.kept, "\n");
+        }
+    }
+};
+
+/// An adopted tree and a fork's code land only by name, and inside a repository no other is touched.
+std::vector<store::Record> all_with_trees() {
+    const auto here = git::find_repository(fs::current_path());
+    std::vector<store::Record> records = store::load_records();
+    std::erase_if(records, [&](const store::Record& record) {
+        return !has_own_tree(record) || record.tree->stranger || !path_taken(record.tree->path) ||
+               (here && here->common_dir != record.git_dir);
+    });
+    std::ranges::stable_sort(records, {}, &store::Record::created);
+    return records;
+}
+
+/// The agents in their order, but a repository at a time, so that one queue's lock is never held waiting for another.
+std::vector<std::vector<store::Record>> by_repository(const std::vector<store::Record>& records) {
+    std::vector<std::vector<store::Record>> groups;
+    for (const store::Record& record : records) {
+        const auto group = std::ranges::find(groups, record.git_dir, [](const auto& all) { return all[0].git_dir; });
+        (group != groups.end() ? *group : groups.emplace_back()).push_back(record);
+    }
+    return groups;
+}
+
+Landing land_one(Queue& queue, const store::Record& record) {
+    Landing landing;
+    try {
+        landing = queue.land(record);
+    } catch (const Error& error) {
+        landing = {.result = error.code() == Exit::blocked ? Result::busy : Result::refused,
+                   .reason = interrupted() ? "interrupted" : error.what(),
+                   .hint = error.hint()};
+    }
+    landing.id = record.id;
+    return landing;
+}
+
+} // namespace
+
+void land(const LandRequest& request, const std::function<void(const Landing&)>& report, Console& console) {
+    std::vector<store::Record> named;
+    std::ranges::transform(request.ids, std::back_inserter(named), store::load_record);
+    for (const auto& records : by_repository(request.all ? all_with_trees() : named)) {
+        Queue queue(records[0], request, console);
+        const InterruptGuard guard;
+        for (const store::Record& record : records) {
+            report(land_one(queue, record));
+            throw_if_interrupted();
+        }
+    }
+}
+
+} // namespace roost::fleet
