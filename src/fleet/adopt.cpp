@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "roost/config/adapter.h"
+#include "roost/fleet/claim.h"
+#include "roost/fleet/ports.h"
 #include "roost/git/repository.h"
 #include "roost/ipc/client.h"
 #include "roost/tmux/server.h"
@@ -42,28 +44,14 @@ std::optional<store::Record> owner_of(const fs::path& checkout) {
     return std::nullopt;
 }
 
-/// Making the folder is what claims an id.
-std::string claim_id(const std::string& name, const std::string& label) {
-    make_private_dir(store::records_dir());
-    const std::string stem = name.empty() ? (slug(label, 40).empty() ? "adopted" : slug(label, 40)) : name;
-    for (int number = 1;; ++number) {
-        std::string id = number == 1 ? stem : fmt::format("{}-{}", stem, number);
-        if (fs::create_directory(store::record_dir(id), store::records_dir())) {
-            return id;
-        }
-        if (!name.empty()) {
-            throw Error(fmt::format("an agent is already called {}", name), "Choose another --name.");
-        }
-    }
-}
-
 store::Record save_adopted(store::Record record, const std::string& name) {
-    record.id = claim_id(name, (record.tree ? record.tree->path : record.dir).filename());
+    if (!name.empty() && path_taken(store::record_dir(name))) {
+        throw Error(fmt::format("an agent is already called {}", name), "Choose another --name.");
+    }
+    const std::string label = slug((record.tree ? record.tree->path : record.dir).filename().native(), 40);
+    record.id = name.empty() ? (label.empty() ? "adopted" : label) : name;
     record.adopted = true;
-    record.created = now();
-    store::save_record(record);
-    ipc::reload({record.id});
-    return record;
+    return enlist(std::move(record));
 }
 
 /// The adapter whose program runs in the pane, perhaps under a shell or an interpreter.
@@ -121,6 +109,23 @@ store::Record describe_pane(const std::string& pane, const std::string& agent) {
 }
 
 } // namespace
+
+store::Record enlist(store::Record record) {
+    const config::Settings settings = config::load_settings(record.project);
+    const Claim claim = Claim::fresh(record.id, [](const std::string&) { return true; });
+    record.id = claim.id();
+    record.created = now();
+    try {
+        assign_ports(settings, record);
+        claim.publish(record);
+        claim.keep();
+    } catch (const std::exception&) {
+        claim.undo();
+        throw;
+    }
+    ipc::reload({record.id});
+    return record;
+}
 
 store::Record adopt_tree(const fs::path& path, const std::string& name, const std::string& agent) {
     if (!fs::is_directory(path)) {
