@@ -47,6 +47,10 @@ Strings named_agents(const VerbRow& row, const Strings& words) {
                 append(ids, arguments->values(name));
             }
         }
+        // A target may also be a path, or a bare id that is on the host of the other one.
+        if (const std::string target = arguments ? arguments->value("--to") : ""; target.find(':') < target.find('/')) {
+            ids.push_back(target);
+        }
     } catch (const Error&) {
         // Whoever runs the verb will say what is wrong.
     }

@@ -1,6 +1,5 @@
 #include <future>
 
-#include "roost/fleet/attach.h"
 #include "roost/fleet/remote.h"
 #include "roost/remote/wire.h"
 #include "roost/util/unicode.h"
@@ -278,14 +277,40 @@ TEST_CASE("attach shows a host's agent in one local window", "[remote]") {
     box.sh(inside + "roost attach --waiting");
     CHECK(box.tmux({"list-windows", "-t", "home", "-F", "#{window_active}#{?window_active,#W,}"}) == "0\n1big:one");
 
-    const std::string pane = box.tmux({"display-message", "-p", "-t", "home:", "#{pane_id}"});
-    CHECK(fleet::agent_in_view({.pane = pane}) == "big:one");
-
     box.big.cut();
     terminal.wait_for("Connect to big:one again?");
     terminal.press({"Enter"});
     terminal.wait_for("Shall I?");
     CHECK_THAT(box.roost({"attach", "big:one"}).err, has("no terminal"));
+}
+
+TEST_CASE("A key in the window of a host's agent acts on that agent and not on the session's", "[remote]") {
+    const Fleet box;
+    box.start_there("far");
+    const std::string pane = box.start_idle("near")["pane"];
+    const std::string inside = "export TMUX=" + box.tmux_socket().native() + ",1,0; ";
+    box.sh(inside + "TMUX_PANE=" + pane + " roost attach big:far");
+    const std::string window = box.tmux({"list-panes", "-a", "-f", "#{==:#W,big:far}", "-F", "#{pane_id}"});
+    box.sh(inside + "roost key kill nobody " + window);
+    box.wait_for_row("big:far", "stopped");
+    CHECK(box.status("near")["state"] == "idle");
+}
+
+TEST_CASE("new on a host can attach outside tmux", "[remote]") {
+    const Fleet box;
+    const Terminal terminal(box, {"sh", "-c", "roost --host big new --attach hello; echo status $?"});
+    terminal.wait_for("answer 1");
+    terminal.press({"C-b", "d"});
+    terminal.wait_for("status 0");
+}
+
+TEST_CASE("A host that turns our key down fails without a prompt", "[remote]") {
+    const Fleet box;
+    write_file(box.big.root / "client.pub", "");
+    const fleet::HostCheck check = fleet::check_hosts(config::load_settings()).at(0);
+    CHECK_FALSE(check.ok);
+    CHECK_THAT(check.detail, has("cannot reach big") && has("Permission denied"));
+    CHECK_THAT(box.roost({"doctor"}).out, has("Permission denied"));
 }
 
 TEST_CASE("A missing or mismatched roost on a host is named", "[remote]") {
