@@ -16,3 +16,10 @@ catch_discover_tests(roost_tests TEST_SPEC "~[carrier]~[.]" PROPERTIES TIMEOUT 3
 catch_discover_tests(roost_tests TEST_SPEC "[carrier]~[.]" TEST_SUFFIX " (control)" PROPERTIES TIMEOUT 300)
 catch_discover_tests(roost_tests TEST_SPEC "~[.][carrier]" TEST_SUFFIX " (batch)"
   PROPERTIES TIMEOUT 300 ENVIRONMENT ROOST_TEST_CARRIER=batch)
+
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
+add_executable(roost_bench EXCLUDE_FROM_ALL ${bench_sources} support/sandbox.cpp support/ssh_host.cpp)
+add_dependencies(roost_bench roost)
+target_include_directories(roost_bench PRIVATE .)
+target_link_libraries(roost_bench PRIVATE roost_core)
+target_precompile_headers(roost_bench PRIVATE ../cmake/precompiled.h)

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "roost/agents/conversation.h"
 #include "roost/fleet/hooks.h"
 #include "roost/fleet/limits.h"
 #include "roost/fleet/lookup.h"
+#include "roost/fleet/parking.h"
 #include "roost/fleet/start.h"
 #include "roost/fleet/turns.h"
 #include "roost/ipc/client.h"
@@ -15,15 +17,11 @@ namespace {
 
 using store::State;
 
-void require_resumable(const config::Settings& settings, const store::Record& record, Exit code) {
+void require_resumable(const config::Settings& settings, const store::Record& record) {
     if (!agents::can_resume(settings, record)) {
-        throw Error(fmt::format("{} cannot be resumed: {}", record.id,
-                                record.exec ? "it is a command"
-                                            : fmt::format("the agent {} has no `resume` command", record.agent)),
-                    code == Exit::blocked
-                        ? fmt::format("Parking would lose it. To end it, run `roost kill {}`.", record.id)
-                        : "Start another with `roost new`.",
-                    code);
+        const std::string why =
+            record.exec ? "it is a command" : fmt::format("the agent {} has no `resume` command", record.agent);
+        throw Error(fmt::format("{} cannot be resumed: {}", record.id, why), "Start another with `roost new`.");
     }
 }
 
@@ -34,6 +32,9 @@ store::AgentView launch(const config::Settings& settings, const store::Record& r
     const bool resumed = opening.kind == agents::Opening::Kind::resume;
     before_launch(settings, record, resumed, console);
     agents::Invocation invocation = agents::prepare_invocation(settings, record, opening);
+    for (const std::string& notice : invocation.notices) {
+        console.warn(notice);
+    }
     // The daemon may hold an older environment, but the agent's own variables are always those of now.
     invocation.environment.merge(agents::agent_environment(record, {}));
     store::AgentView view = ipc::launch({.id = record.id,
@@ -59,14 +60,15 @@ store::AgentView resume(const std::string& id, const std::string& text, Console&
         // An adopted tree has no conversation yet.
         const bool first_launch = status.place.run.empty() && !record.exec;
         if (!first_launch) {
-            require_resumable(settings, record, Exit::failed);
+            require_resumable(settings, record);
         }
         const Seat seat(settings, id, record.parent);
         agents::check_launchable(settings, record);
         tmux::require_tmux();
         restore_tree(record, console);
-        const agents::Opening resumed{agents::Opening::Kind::resume, status.conversation, status.transcript};
-        launch(settings, record, first_launch ? agents::Opening{.conversation = random_uuid()} : resumed, console);
+        launch(settings, record,
+               first_launch ? agents::Opening{.conversation = random_uuid()} : agents::resumed_opening(status),
+               console);
     }
     if (!text.empty()) {
         send(id, text, console);
@@ -100,9 +102,7 @@ Strings resume_lost(Console& console) {
 }
 
 store::AgentView park(const std::string& id) {
-    const store::Record record = store::load_record(id);
-    require_resumable(config::load_settings(record.project), record, Exit::blocked);
-    store::AgentView view = ipc::close(id, {.as = State::parked, .only_if_idle = true});
+    store::AgentView view = park_safely(id, agents::ProcessTable(platform::all_processes()), false);
     if (view.state != State::parked) {
         throw Error(fmt::format("{} has ended ({}), so there is nothing to park", id, store::name_of(view.state)),
                     fmt::format("Bring it back with `roost resume {}`.", id));
@@ -118,14 +118,13 @@ Strings park_idle(Console& console) {
         }
     }
     constexpr std::size_t at_once = 64;
+    const agents::ProcessTable processes(platform::all_processes());
     Strings problems(ids.size());
     parallel_for(
         ids.size(),
         [&](std::size_t index) {
             try {
-                const store::Record record = store::load_record(ids[index]);
-                require_resumable(config::load_settings(record.project), record, Exit::blocked);
-                ipc::close(record.id, {.as = State::parked, .only_if_idle = true, .unless_watched = true});
+                park_safely(ids[index], processes, true);
             } catch (const Error& error) {
                 problems[index] = error.what();
             }
@@ -133,7 +132,7 @@ Strings park_idle(Console& console) {
         at_once);
     Strings parked;
     for (std::size_t index = 0; index < ids.size(); ++index) {
-        problems[index].empty() ? parked.push_back(ids[index]) : console.note("not parked: " + problems[index]);
+        problems[index].empty() ? parked.push_back(ids[index]) : console.note(problems[index]);
     }
     return parked;
 }

@@ -10,6 +10,7 @@
 #include "roost/cli/verb.h"
 #include "roost/fleet/attach.h"
 #include "roost/fleet/lifecycle.h"
+#include "roost/fleet/remote.h"
 #include "roost/fleet/start.h"
 #include "roost/ipc/client.h"
 #include "roost/tmux/commands.h"
@@ -44,7 +45,8 @@ std::string start_agent(const fleet::Viewer& viewer, Console& console) {
     std::future<Environment> environment = std::async(std::launch::async, login_environment);
     // From an agent's session, a new task starts from the project and not from that agent's unfinished branch.
     const std::string neighbour = fleet::agent_in_view(viewer);
-    const fs::path project = neighbour.empty() ? "" : ipc::get_agent(neighbour).project;
+    const fs::path project =
+        neighbour.empty() || fleet::split_remote_id(neighbour) ? "" : ipc::get_agent(neighbour).project;
     const fs::path dir = project.empty() ? fs::current_path() : project;
     const std::optional<std::string> task = ui::prompt_line("New agent in " + show_path(dir));
     if (!task) {
@@ -80,11 +82,14 @@ std::string act(const std::string& action, const fleet::Viewer& viewer, Console&
     if (action == "new") {
         return start_agent(viewer, console);
     }
-    if (action == "kill") {
-        return "killed " + fleet::kill(this_agent(viewer)).id;
-    }
-    if (action == "park") {
-        return "parked " + fleet::park(this_agent(viewer)).id;
+    if (action == "kill" || action == "park") {
+        const std::string id = this_agent(viewer);
+        if (fleet::split_remote_id(id)) {
+            fleet::act_there(action, id);
+        } else {
+            action == "kill" ? fleet::kill(id) : fleet::park(id);
+        }
+        return fmt::format("{}ed {}", action, id);
     }
     if (action == "park-idle") {
         return "parked " + count_of(fleet::park_idle(console).size(), "agent");
@@ -104,7 +109,7 @@ Exit run(const Arguments& arguments) {
     const fleet::Viewer viewer{arguments.value("CLIENT"), arguments.value("PANE")};
     KeyConsole console;
     std::string message;
-    Duration delay = 2s;
+    Duration delay = 1s;
     try {
         message = act(arguments.value("ACTION"), viewer, console);
     } catch (const Error& error) {
