@@ -42,12 +42,19 @@ void Operations::start() {
     const auto title = [places] { return "New agent in " + show_place(places->front()); };
     const auto on_accept = [this, places](const std::string& task) {
         const Place& place = places->front();
+        const auto then = [this, place, inputs = m_board.inputs](const Outcome& outcome) {
+            const std::string id = (place.host.empty() ? "" : place.host + ":") + std::string(trim(outcome.out));
+            report("✓ Started " + id, ink::green);
+            if (m_board.inputs == inputs) { // else the cursor is in use
+                m_board.list.select(id);
+            }
+        };
         perform({.doing = "starting " + one_line(task, 30),
                  .args = verb_on(place.host, {"new", "--dir", place.dir, "--file", "-"}),
                  .input = task,
                  .launches = true,
                  .draft = "new",
-                 .then = [this](const Outcome& outcome) { report("✓ Started " + outcome.out, ink::green); }});
+                 .then = then});
     };
     const auto on_tab = [this, places, title] {
         std::ranges::rotate(*places, places->begin() + 1);

@@ -26,12 +26,13 @@ std::vector<Tab> tabs_of(const Agent& agent) {
     return tabs;
 }
 
-Line facts_of(const Agent& agent, Time time) {
+/// Those that fit.
+Line facts_of(const Agent& agent, int width, Time time) {
     const store::Insights& insights = agent.insights;
     Line line{{fmt::format("{} {}", store::name_of(agent.state), format_age(time - agent.since)),
                state_glyph(agent.state).style}};
     const auto add = [&](bool applies, const Line& fact) {
-        if (applies && width_of(fact) > 0) {
+        if (applies && width_of(fact) > 0 && width_of(line) + width_of(fact) + 3 <= width) {
             line.push_back({" · ", ink::faint});
             line.insert(line.end(), fact.begin(), fact.end());
         }
@@ -56,7 +57,7 @@ Rect draw_summary(Grid& grid, Rect room, const Agent& agent, Time time) {
             grid.write(room, one_line(agent.task, std::max(room.width, 0)));
             room = room.below(1);
         }
-        grid.write_cut(room, facts_of(agent, time));
+        grid.write_cut(room, facts_of(agent, room.width, time));
         room = room.below(1);
     }
     grid.write_lines(room, attention);
@@ -164,7 +165,9 @@ void Card::draw_page(Grid& grid, Rect room) {
         grid.fill(room.row(0), " ");
         grid.write(room, m_page.lines[next[-1]]);
     }
-    draw_scrollbar(grid, room.inset(-2, -1), top(), m_rows, static_cast<int>(m_page.lines.size()));
+    if (m_top || !m_page.from_end) {
+        draw_scrollbar(grid, room.inset(-2, -1), top(), m_rows, static_cast<int>(m_page.lines.size()));
+    }
 }
 
 void Card::draw(Grid& grid, Rect box, const Agent& agent, Time time) {

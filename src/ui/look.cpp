@@ -51,6 +51,10 @@ std::string bare_id(const Agent& agent) {
     return agent.host.empty() ? agent.id : agent.id.substr(agent.host.size() + 1);
 }
 
+std::string odd_branch(const Agent& agent) {
+    return agent.branch == "roost/" + bare_id(agent) ? "" : agent.branch;
+}
+
 Span activity(const Agent& agent, int width) {
     const auto cut = [&](std::string_view text) { return one_line(text, std::max(width, 0)); };
     if (agent.stale_since != 0) {

@@ -75,6 +75,7 @@ void use_mouse(Board& board, const Input& input) {
 void handle_input(Controls& controls, const Input& input) {
     Board& board = controls.board;
     board.message = {};
+    ++board.inputs;
     if (input.is("ctrl-z") && !controls.popup) {
         controls.screen.suspend();
     } else if (board.entry) {

@@ -53,7 +53,7 @@ bool matches_word(const Agent& agent, const std::string& word) {
     }
     return holds_word(agent.id, word) || store::name_of(agent.state).starts_with(word) ||
            std::ranges::any_of(agent.insights.requests, is_request) || holds_word(project_name(agent), word) ||
-           (agent.branch != "roost/" + agent.id && holds_word(agent.branch, word)) ||
+           holds_word(contains(word, "/") ? agent.branch : odd_branch(agent), word) ||
            holds_word(std::string_view(agent.task).substr(0, task_searched), word);
 }
 

@@ -55,6 +55,7 @@ Table::Table(const std::vector<Row>& rows, Grouping grouping) {
             widen(m_wanted.name, width_of(row.branches) + width_of(agent->id), 40);
             widen(m_wanted.project, width_of(*projects.insert(project_name(*agent)).first), 16);
             widen(m_wanted.branch, width_of(agent->branch), 26);
+            widen(m_wanted.odd_branch, width_of(odd_branch(*agent)), 16);
             widen(m_wanted.marks, insights.conflicts.empty() ? int(insights.dirty) : 2);
             widen(m_wanted.added, width_of(short_count('+', insights.added)));
             widen(m_wanted.removed, width_of(short_count('-', insights.removed)));
@@ -76,13 +77,14 @@ Table::Widths Table::fit(int width) const {
         return fits ? cells : 0;
     };
     widths.marks = admit(m_wanted.marks, 10);
-    if (admit(m_wanted.added + m_wanted.removed, 16) > 0) {
+    if (admit(m_wanted.added + m_wanted.removed + (m_wanted.removed > 0 ? 1 : 0), 16) > 0) {
         widths.added = m_wanted.added;
         widths.removed = m_wanted.removed;
     }
     widths.request = admit(m_wanted.request, 16);
     widths.project = admit(m_wanted.project, 26);
     widths.branch = admit(m_wanted.branch, 26);
+    widths.odd_branch = widths.branch > 0 ? 0 : admit(m_wanted.odd_branch, 20);
     return widths;
 }
 
@@ -101,8 +103,10 @@ void Table::draw(Grid& grid, Rect within, const Row& row, Time time) const {
     grid.write_cut(column(widths.name), name_of(row));
     grid.write_cut(column(widths.project), {{project_name(agent), ink::blue}});
     grid.write_cut(column(widths.branch), {{agent.branch, ink::faint}});
+    grid.write_cut(column(widths.odd_branch), {{odd_branch(agent), ink::faint}});
     grid.write(column(widths.marks, 1), marks_of(agent));
-    grid.write_right(column(widths.added, 1), {{short_count('+', agent.insights.added), ink::green}});
+    grid.write_right(column(widths.added, widths.removed > 0 ? 1 : gap),
+                     {{short_count('+', agent.insights.added), ink::green}});
     grid.write(column(widths.removed), short_count('-', agent.insights.removed), ink::red);
     grid.write(column(widths.request), request_of(agent));
     const Rect rest = column(within.right() - age_width - x);

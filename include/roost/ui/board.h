@@ -49,6 +49,7 @@ public:
     std::deque<std::shared_ptr<Dialog>> dialogs; ///< the first is on show, once no text is being typed
     Span message;
     Strings running;
+    std::int64_t inputs = 0; ///< how many have been handled
 
     const Agents& agents() const { return m_agents; }
 

@@ -23,6 +23,9 @@ std::string project_name(const Agent& agent);
 /// Its id as its own host knows it.
 std::string bare_id(const Agent& agent);
 
+/// Its branch, unless that only repeats its id.
+std::string odd_branch(const Agent& agent);
+
 /// What it is doing, on one line.
 Span activity(const Agent& agent, int width);
 

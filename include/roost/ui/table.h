@@ -18,6 +18,7 @@ private:
         int name = 0;
         int project = 0;
         int branch = 0;
+        int odd_branch = 0; ///< where there is no room for all branches
         int marks = 0;
         int added = 0;
         int removed = 0;
