@@ -1,5 +1,7 @@
 #include "roost/agents/machine.h"
 
+#include <mutex>
+
 #include <fmt/format.h>
 
 #include "roost/agents/memory.h"
@@ -113,6 +115,8 @@ std::shared_ptr<const Rules> rules_for(const config::Settings& settings, const s
     for (const auto& row : config::screen_keys()) {
         key += config::show_key(row, adapter.screen);
     }
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
     auto rules = shared[key].lock();
     shared[key] = rules = rules ? rules : std::make_shared<const Rules>(adapter);
     return rules;

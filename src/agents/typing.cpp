@@ -45,7 +45,12 @@ std::string as_argument(const config::Adapter& adapter, const std::string& text)
 }
 
 std::string typeable(std::string_view text) {
-    std::string safe = printable(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"));
+    std::string safe;
+    // Colours go whole. Any other escape might be unfinished, and would take the text after it along.
+    for (const std::string& piece : split(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"), '\x1b')) {
+        safe +=
+            printable(piece.starts_with('[') && (!safe.empty() || text.starts_with('\x1b')) ? "\x1b" + piece : piece);
+    }
     safe.resize(safe.find_last_not_of(" \t\n") + 1);
     return safe;
 }

@@ -181,7 +181,7 @@ void keeps_traffic(const std::string& cli) {
     first_turn(real);
     CHECK_THAT(real.sh("cat traffic/raw/*", string_at(real.status("a"), "record")), has("-dash MOCK_HI"));
     REQUIRE(real.turn("a", "MOCK_HI") == "Mock answer 2.");
-    real.ok({"rewind", "a", "1", "--force"});
+    real.ok({"rewind", "a", "1"});
     CHECK(real.turn("a", "MOCK_HI") == "Mock answer 2.");
 }
 
