@@ -219,7 +219,7 @@ private:
         if (!m_record.project.empty()) {
             store::remember_project(m_record.project);
         }
-        (void)untouched;
+        checkpoint_start(m_settings, m_record, untouched, m_console);
     }
 
     store::AgentView launch_agent() {

@@ -89,7 +89,8 @@ private:
     void compare_edits(const Change& left, const Change& right) {
         const Version& base = left.before;
         const bool two_names = left.renamed() && right.renamed() && left.after.path != right.after.path;
-        if (two_names || left.after.exists() != right.after.exists()) {
+        const bool retyped = left.after.is_file() != right.after.is_file();
+        if (two_names || retyped || left.after.exists() != right.after.exists()) {
             m_clashes.insert(base.path);
             return;
         }

@@ -21,21 +21,24 @@ bool made_a_commit(std::string_view message) {
 }
 
 /// Once the main branch has taken the agent's commits, the two part after them. They are still its work.
-std::string before_own_commits(const git::Git& git, const std::string& start, const std::string& reflog) {
+std::string before_own_commits(const git::Git& git, std::string start, const std::string& reflog) {
     std::set<std::string> own;
+    std::map<std::string, std::string> rebased_onto; // a branch's log has only the last commit of a rebase
     auto logs = read_reflogs(git, {reflog});
     for (const LogEntry& entry : logs[reflog]) {
         if (made_a_commit(entry.message)) {
             own.insert(entry.commit);
+        } else if (contains(entry.message, "(finish): ") && contains(entry.message, " onto ")) {
+            rebased_onto[entry.commit] = entry.message.substr(entry.message.rfind(' ') + 1);
         }
     }
-    if (!own.contains(start)) {
-        return start;
+    if (own.contains(start)) {
+        const Strings line =
+            split(git.output({"rev-list", "--first-parent", "-n", std::to_string(own.size() + 1), start, "--"}), '\n');
+        const auto first = std::ranges::find_if(line, [&](const std::string& commit) { return !own.contains(commit); });
+        start = first != line.end() ? *first : line.back();
     }
-    const Strings line =
-        split(git.output({"rev-list", "--first-parent", "-n", std::to_string(own.size() + 1), start, "--"}), '\n');
-    const auto first = std::ranges::find_if(line, [&](const std::string& commit) { return !own.contains(commit); });
-    return first != line.end() ? *first : line.back();
+    return rebased_onto.contains(start) ? rebased_onto[start] : start;
 }
 
 Strings distinct(Strings items, const Strings& more) {

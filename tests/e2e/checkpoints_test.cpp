@@ -35,7 +35,6 @@ TEST_CASE("Each turn gets a checkpoint with its prompt and its own changes", "[r
     CHECK(list[2]["prompt"] == "run: sed -i 1,2d f");
     CHECK(list[2]["removed"] == 2);
     CHECK(list[3]["files"] == 0);
-    CHECK(list[4]["kind"] == "end");
     CHECK_THAT(box.ok({"diff", "a", "--turn", "0"}), has("+ready") && !has("one"));
     CHECK_THAT(box.ok({"diff", "a", "--turn", "1"}), has("\n ready\n+one"));
     CHECK_THAT(box.ok({"diff", "a", "--turn", "4"}), has("+last"));

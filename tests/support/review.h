@@ -9,9 +9,10 @@ class ReviewSandbox : public Sandbox {
 public:
     ReviewSandbox() { make_repository(); }
 
-    /// Starts an idle agent, and returns its tree.
-    fs::path start(const std::string& id, const Strings& more_args = {}) const {
-        return string_at(start_idle(id, more_args), "worktree");
+    /// Starts an agent with no task, and returns its tree once it is idle.
+    fs::path start(const std::string& id, Strings args = {}) const {
+        args.insert(args.begin(), {"new", "--name", id});
+        return string_at(wait_for(ok(args), "idle"), "worktree");
     }
 
     /// Has the agent run the script as one turn, and waits for its end.

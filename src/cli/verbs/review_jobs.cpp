@@ -26,7 +26,7 @@ std::vector<store::Record> given_records() {
 }
 
 Exit review_pause(const Arguments& given) {
-    fleet::review_pause({given.value("ID"), given.count("TIME"), given.value("CAUSE") == "end"});
+    fleet::review_pause({given.value("ID"), parse_time(given.value("TIME")), given.value("CAUSE") == "end"});
     return Exit::done;
 }
 

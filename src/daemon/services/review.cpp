@@ -91,7 +91,7 @@ private:
         const Time time = status.since != before.since ? status.since : now();
         ++m_pending[id].jobs;
         m_jobs.add({.lane = "review " + id,
-                    .args = {"review-pause", id, std::to_string(time), turn_ended ? "turn" : "end"},
+                    .args = {"review-pause", id, format_time(time), turn_ended ? "turn" : "end"},
                     .done = [this, id, repository = agent.record.git_dir](const Outcome&) {
                         release_waiters(id);
                         m_roster.reload(id);
