@@ -6,8 +6,10 @@
 #include "roost/cli/parse.h"
 #include "roost/config/adapter.h"
 #include "roost/git/git.h"
+#include "roost/store/projects.h"
 #include "roost/store/record.h"
 #include "roost/store/status.h"
+#include "roost/workspace/trash.h"
 
 namespace roost::cli {
 namespace {
@@ -41,12 +43,19 @@ Candidates agent_ids(const std::string& typed) {
     return candidates;
 }
 
+Candidates trashed_ids() {
+    std::set<std::string> ids;
+    for (const workspace::TrashEntry& entry : workspace::list_trash()) {
+        ids.insert(entry.record.id);
+    }
+    return plain(ids);
+}
+
 Candidates project_names() {
     std::set<std::string> names;
-    for (const store::Record& record : store::load_records()) {
-        names.insert(record.project.filename());
+    for (const fs::path& project : store::known_projects()) {
+        names.insert(project.filename());
     }
-    names.erase("");
     return plain(names);
 }
 
@@ -59,16 +68,16 @@ Candidates verbs() {
 }
 
 /// What a value stands for is told by the option's name, or by the placeholder in its spelling.
-Completion values_of(const Parameter& parameter, const std::string& typed) {
+Completion values_of(std::string_view verb, const Parameter& parameter, const std::string& typed) {
     const Shape shape = shape_of(parameter);
     const std::string_view holder = shape.positional ? shape.name : parameter.spelling.substr(shape.name.size() + 1);
     if (!parameter.choices.empty()) {
         return {plain(parameter.choices)};
     }
     if (holder == "ID") {
-        return {agent_ids(typed)};
+        return {verb == "undo" || verb == "trash" ? trashed_ids() : agent_ids(typed)};
     }
-    if (holder == "TARGET") {
+    if (shape.name == "--to") {
         Completion targets{agent_ids(typed), "folders"};
         targets.candidates.push_back({"new", "a new tree"});
         return targets;
@@ -79,7 +88,7 @@ Completion values_of(const Parameter& parameter, const std::string& typed) {
     if (shape.name == "--group") {
         return {names_in(config::load_settings().groups)};
     }
-    if (shape.name == "--project" || holder.starts_with("PROJECT")) {
+    if (shape.name == "--project" || (verb == "open" && shape.positional)) {
         return {project_names(), "folders"};
     }
     if (holder == "REF" || shape.name == "--base" || shape.name == "--branch") {
@@ -131,14 +140,15 @@ const Parameter* next_parameter(const Verb& verb, const Strings& before) {
     return found != verb.parameters.end() ? &*found : nullptr;
 }
 
-Completion within_verb(const Verb& verb, const Strings& before, const std::string& typed) {
+Completion within_verb(const VerbRow& row, const Strings& before, const std::string& typed) {
+    const Verb verb = row.describe();
     if (contains(before, "--")) {
         return {{}, "files"};
     }
     const std::size_t equals = typed.find('=');
     if (const Parameter* option =
             equals != std::string::npos ? option_with_value(verb, typed.substr(0, equals)) : nullptr) {
-        Completion joined = values_of(*option, typed.substr(equals + 1));
+        Completion joined = values_of(row.name, *option, typed.substr(equals + 1));
         for (Candidate& candidate : joined.candidates) {
             candidate.word.insert(0, typed, 0, equals + 1);
         }
@@ -148,7 +158,7 @@ Completion within_verb(const Verb& verb, const Strings& before, const std::strin
         return {options_of(verb)};
     }
     const Parameter* parameter = next_parameter(verb, before);
-    return parameter != nullptr ? values_of(*parameter, typed) : Completion{};
+    return parameter != nullptr ? values_of(row.name, *parameter, typed) : Completion{};
 }
 
 Completion after(Strings before, const std::string& typed) {
@@ -163,7 +173,7 @@ Completion after(Strings before, const std::string& typed) {
     }
     const std::vector<VerbRow> rows = public_verbs();
     const auto row = std::ranges::find(rows, before.front(), &VerbRow::name);
-    return row != rows.end() ? within_verb(row->describe(), {before.begin() + 1, before.end()}, typed) : Completion{};
+    return row != rows.end() ? within_verb(*row, {before.begin() + 1, before.end()}, typed) : Completion{};
 }
 
 } // namespace

@@ -7,6 +7,7 @@
 #include "roost/fleet/ports.h"
 #include "roost/git/repository.h"
 #include "roost/ipc/client.h"
+#include "roost/store/projects.h"
 #include "roost/tmux/server.h"
 #include "roost/util/paths.h"
 #include "roost/util/platform.h"
@@ -124,6 +125,9 @@ store::Record enlist(store::Record record) {
         throw;
     }
     ipc::reload({record.id});
+    if (!record.project.empty()) {
+        store::remember_project(record.project);
+    }
     return record;
 }
 

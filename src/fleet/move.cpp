@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "roost/agents/conversation.h"
+#include "roost/config/adapter.h"
 #include "roost/fleet/adopt.h"
 #include "roost/fleet/checkpoints.h"
 #include "roost/fleet/lifecycle.h"
@@ -117,17 +118,24 @@ void leave_tree(const store::Record& record, Console& console) {
     console.note(fmt::format("Its old tree, with its files and branch, is now listed as {}.", left.id));
 }
 
+/// A model would go on using the paths in its history. Any other program, such as a shell, would take this for input.
+std::string moving_note(const store::Record& record, const fs::path& dir) {
+    if (config::find_adapter(config::load_settings(record.project), record.agent).transcript.empty()) {
+        return {};
+    }
+    return fmt::format("You have moved from {} to {}. Work only there from now on.", record.dir.native(), dir.native());
+}
+
 void take_place(const store::Record& record, const store::Record& place, Console& console) {
     copy_plans(record, top_of(place));
     const bool same_tree = record.tree && place.tree && record.tree->path == place.tree->path;
     if (record.tree && !record.shares_tree && !same_tree) {
         leave_tree(record, console);
     }
+    const std::string note = moving_note(record, place.dir);
     store::update_record(record.id, [&](store::Record& moved) {
         moved.dir = place.dir;
-        moved.next_turn_note +=
-            fmt::format("{}You have moved from {} to {}. Work only there from now on.",
-                        moved.next_turn_note.empty() ? "" : " ", record.dir.native(), place.dir.native());
+        moved.next_turn_note = trim(moved.next_turn_note + " " + note);
         if (!same_tree) {
             moved.project = place.project;
             moved.git_dir = place.git_dir;

@@ -1,3 +1,4 @@
+#include "roost/store/projects.h"
 #include "roost/store/record.h"
 #include "roost/util/paths.h"
 #include "support/catch.h"
@@ -9,7 +10,8 @@ using test::Sandbox;
 namespace {
 
 void prepare(const Sandbox& box) {
-    store::save_record({.id = "fix-login", .project = "/src/shop"});
+    store::save_record({.id = "fix-login"});
+    store::remember_project(make_private_dir(box.root / "shop"));
     store::save_record({.id = "write-docs"});
     box.configure("[groups]\nweb = ['shop']\n[hosts.big]\n");
     box.sh("mkdir patches; touch tasks.txt");

@@ -18,11 +18,11 @@ std::string script_of(const std::string& page) {
     return script;
 }
 
-/// An agent that writes one new file for its first turn, so that there are changes to show and to apply.
+/// An agent that commits one new file for its first turn, so that there are changes to show and to apply.
 void use_writer(const Sandbox& box) {
     box.configure(R"(agent = "writer"
 [agents.writer]
-command = ["sh", "-c", "echo done >$ROOST_ID.txt; exec toy new \"$@\"", "sh", "{conversation}", "{task}"]
+command = ["sh", "-c", "echo done >$ROOST_ID.txt; git add .; git commit -qm done; exec toy new \"$@\"", "sh", "{conversation}", "{task}"]
 )");
 }
 

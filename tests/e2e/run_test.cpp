@@ -39,6 +39,7 @@ TEST_CASE("run turns each task into a patch and leaves nothing else", "[run][car
     CHECK(!path_taken(box.app / "f"));
 
     const std::string id = report[1].at("id");
+    CHECK(contains(box.ok({"complete", "--", "undo", ""}), id));
     box.ok({"undo", id});
     CHECK(read_file(fs::path(box.status(id).at("worktree")) / "g") == "one\ntwo\n");
 }

@@ -36,8 +36,9 @@ TEST_CASE("sub tells an answer from a question or a failure or a timeout", "[sub
     CHECK(asked.status == 2);
     CHECK(contains(asked.out + asked.err, "which one?"));
     CHECK(box.roost({"sub", "exit: 7"}).status == 1);
-    CHECK(box.roost({"sub", "--name", "slow", "--timeout", "0.2", "run: sleep 600"}).status == 3);
-    box.wait_for("slow", "working");
+    const Outcome late = box.roost({"sub", "--json", "--timeout", "0.2", "run: sleep 600"});
+    CHECK(late.status == 3);
+    box.wait_for(parse_json(late.out, "its output").at("id"), "working");
     CHECK(box.ok({"sub", "--bg", "--name", "later", "run: sleep 600"}) == "later");
     CHECK(box.roost({"sub", " "}).status == 64);
     CHECK(box.roost({"sub", "--worktree", "--in", "plain", "x"}).status == 64);

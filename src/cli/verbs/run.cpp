@@ -100,7 +100,7 @@ Verb describe() {
             .parameters = {{"[TASK...]", "One argument for each agent"},
                            {"--file FILE", "Read the tasks from a file, one a line; - is stdin"},
                            {"--agent NAME", "The agent program"},
-                           {"--model MODEL", "The model it is to use"},
+                           {"--model NAME", "The model it is to use"},
                            {"--jobs N", "How many run at once. Default: 8"},
                            {"--timeout TIME", "How long to wait for each, such as 90 or 10m"},
                            {"--out DIR", "Where the patches go. Default: a new folder in roost's data folder"},

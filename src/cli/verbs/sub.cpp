@@ -1,9 +1,22 @@
 #include "roost/cli/answer.h"
 #include "roost/fleet/children.h"
+#include "roost/ipc/client.h"
 #include "roost/util/json.h"
 
 namespace roost::cli {
 namespace {
+
+Exit await_answer(const std::string& id, Duration timeout, bool json) {
+    try {
+        return print_result(id, timeout, json);
+    } catch (const Error& error) {
+        // A script needs the id to go on waiting.
+        if (json && error.code() == Exit::timed_out) {
+            print_json(ipc::get_agent(id));
+        }
+        throw;
+    }
+}
 
 Exit run(const Arguments& arguments) {
     arguments.at_most_one_of({"--worktree", "--in"});
@@ -24,7 +37,7 @@ Exit run(const Arguments& arguments) {
         return Exit::done;
     }
     terminal_console().note("Started " + child.id);
-    return print_result(child.id, timeout, arguments.has("--json"));
+    return await_answer(child.id, timeout, arguments.has("--json"));
 }
 
 Verb describe() {
@@ -41,7 +54,7 @@ Verb describe() {
                            {"--in ID", "Work in that agent's folder, in the same project or group"},
                            {"--name NAME", "Its id. Default: a slug of the task"},
                            {"--agent NAME", "The agent program"},
-                           {"--model MODEL", "The model it is to use"},
+                           {"--model NAME", "The model it is to use"},
                            {"--json", json_help},
                            {"-- AGENT_ARGS", "Passed to the agent program"}},
             .example = "roost sub 'List the callers of parse_config' --timeout 5m\n"
