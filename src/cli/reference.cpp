@@ -143,7 +143,10 @@ std::string configuration(const Markup& markup, int level) {
            markup.heading(level, "Agents") +
            markup.paragraph("An `[agents.NAME]` table describes an agent program, or changes a built-in one: `" +
                             join(config::builtin_adapters(), "`, `") + "`.") +
-           markup.terms("Key", key_terms(config::adapter_keys())) + markup.heading(level, "Hosts") +
+           markup.terms("Key", key_terms(config::adapter_keys())) +
+           markup.paragraph("`[agents.NAME.screen]` holds lists of POSIX extended regular expressions, which are "
+                            "matched against its pane.") +
+           markup.terms("Key", key_terms(config::screen_keys())) + markup.heading(level, "Hosts") +
            markup.paragraph("A `[hosts.NAME]` table describes a machine that is reached by ssh.") +
            markup.terms("Key", key_terms(config::host_keys()));
 }
