@@ -79,7 +79,19 @@ void print_line(std::string_view text) {
 }
 
 void print_json(const Json& value) {
-    print(dump_json(value) + "\n");
+    print_json_text(dump_json(value));
+}
+
+void print_json_text(std::string_view json) {
+    // JSON may hold U+0080 to U+009F as they are, but some terminals obey them.
+    for (std::size_t at = json.find('\xc2'); at < json.size() - 1; at = json.find('\xc2')) {
+        const auto code = static_cast<unsigned char>(json[at + 1]);
+        print(json.substr(0, at));
+        print(code < 0xa0 ? fmt::format("\\u{:04x}", code) : std::string(json.substr(at, 2)));
+        json.remove_prefix(at + 2);
+    }
+    print(json);
+    print("\n");
 }
 
 } // namespace roost::cli

@@ -112,7 +112,7 @@ store::AgentView park(const std::string& id) {
 
 Strings park_idle(Console& console) {
     Strings ids;
-    for (const store::AgentView& agent : ipc::list_agents()) {
+    for (const store::AgentView& agent : ipc::list_live_agents()) {
         if (agent.host.empty() && agent.state == State::idle && !agent.pinned) {
             ids.push_back(agent.id);
         }

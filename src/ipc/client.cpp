@@ -93,6 +93,10 @@ std::vector<store::AgentView> list_agents() {
     return call("list", {{"forge", forge::credentials()}}).at("agents");
 }
 
+std::vector<store::AgentView> list_live_agents() {
+    return call("list", {{"live_only", true}}).at("agents");
+}
+
 store::AgentView get_agent(const std::string& id, bool fresh) {
     return call("get", {{"id", id}, {"fresh", fresh}});
 }

@@ -55,7 +55,7 @@ Colour colour_of(State state) {
     return colours.at(static_cast<std::size_t>(state));
 }
 
-std::vector<Row> agent_table(const std::vector<AgentView>& agents, Time time) {
+std::vector<Row> agent_table(const std::vector<const AgentView*>& agents, Time time) {
     std::vector<Row> rows(1);
     for (const char* title : {"ID", "STATE", "FOR", "PROJECT", "TREE", "PR", "LATEST"}) {
         rows[0].push_back({title, Colour::dim});
@@ -63,9 +63,9 @@ std::vector<Row> agent_table(const std::vector<AgentView>& agents, Time time) {
     // A parent is older than its children, which also rules out a cycle through a reused name.
     std::set<std::string_view> seen;
     std::multimap<std::string_view, const AgentView*> children;
-    for (const AgentView& agent : agents) {
-        children.emplace(seen.contains(agent.parent) ? std::string_view(agent.parent) : "", &agent);
-        seen.insert(agent.id);
+    for (const AgentView* agent : agents) {
+        children.emplace(seen.contains(agent->parent) ? std::string_view(agent->parent) : "", agent);
+        seen.insert(agent->id);
     }
     const std::function<void(std::string_view, std::size_t)> add = [&](std::string_view parent, std::size_t depth) {
         for (auto [child, end] = children.equal_range(parent); child != end; ++child) {
@@ -75,7 +75,7 @@ std::vector<Row> agent_table(const std::vector<AgentView>& agents, Time time) {
     };
     add("", 0);
     constexpr std::size_t request_column = 5;
-    if (std::ranges::all_of(agents, [](const AgentView& agent) { return agent.insights.requests.empty(); })) {
+    if (std::ranges::all_of(agents, [](const AgentView* agent) { return agent->insights.requests.empty(); })) {
         for (Row& row : rows) {
             row.erase(row.begin() + request_column);
         }

@@ -20,6 +20,20 @@ std::optional<std::size_t> width_of(int fd) {
                                                                 : std::nullopt;
 }
 
+bool wants_colour(int fd) {
+    static const bool wanted = env("NO_COLOR").empty() && env("TERM") != "dumb";
+    static const std::array<bool, 3> terminal{false, isatty(1) != 0, isatty(2) != 0};
+    return wanted && terminal.at(fd);
+}
+
+std::string coloured(std::string_view text, Colour colour) {
+    constexpr std::array codes{0, 1, 2, 31, 32, 33, 34, 35, 36};
+    if (colour == Colour::plain || text.empty()) {
+        return std::string(text);
+    }
+    return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(colour)), text);
+}
+
 class TerminalConsole : public Console {
 public:
     void note(const std::string& text) override { show(printable(text) + "\n", false); }
@@ -72,40 +86,40 @@ Console& terminal_console() {
 }
 
 std::string paint(std::string_view text, Colour colour, int fd) {
-    static const bool wanted = env("NO_COLOR").empty() && env("TERM") != "dumb";
-    static const std::array<bool, 3> terminal{false, isatty(1) != 0, isatty(2) != 0};
-    constexpr std::array codes{0, 1, 2, 31, 32, 33, 34, 35, 36};
-    if (colour == Colour::plain || text.empty() || !wanted || !terminal.at(fd)) {
-        return std::string(text);
-    }
-    return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(colour)), text);
+    return coloured(text, wants_colour(fd) ? colour : Colour::plain);
 }
 
 std::optional<std::size_t> terminal_width() {
     return width_of(1);
 }
 
-std::string format_table(const std::vector<std::vector<Cell>>& rows) {
+Page stdout_page() {
+    return {terminal_width(), wants_colour(1)};
+}
+
+std::string format_table(std::vector<std::vector<Cell>> rows, const Page& page) {
     constexpr std::size_t widest_cell = 4096;
+    constexpr std::size_t narrowest_last = 12;
     constexpr std::size_t gap = 2;
     std::vector<std::size_t> widths;
-    for (const auto& row : rows) {
+    for (auto& row : rows) {
         widths.resize(std::max(widths.size(), row.size()));
         for (std::size_t column = 0; column + 1 < row.size(); ++column) {
-            widths[column] = std::max(widths[column], display_width(one_line(row[column].text, widest_cell)));
+            row[column].text = one_line(row[column].text, widest_cell);
+            widths[column] = std::max(widths[column], display_width(row[column].text));
         }
     }
-    const std::optional<std::size_t> limit = terminal_width();
     std::string table;
-    for (const auto& row : rows) {
+    for (auto& row : rows) {
         std::size_t start = 0;
         std::size_t written = 0;
         for (std::size_t column = 0; column < row.size(); start += widths[column++] + gap) {
-            const bool cut = limit && column + 1 == row.size();
-            const std::string text =
-                one_line(row[column].text, cut ? std::max(*limit, start + 12) - start : widest_cell);
+            auto& [text, colour] = row[column];
+            if (column + 1 == row.size()) {
+                text = one_line(text, page.width ? std::max(*page.width, start + narrowest_last) - start : widest_cell);
+            }
             if (!text.empty()) {
-                table.append(start - written, ' ').append(paint(text, row[column].colour));
+                table.append(start - written, ' ').append(coloured(text, page.colour ? colour : Colour::plain));
                 written = start + display_width(text);
             }
         }

@@ -90,6 +90,10 @@ std::string printable(std::string_view text) {
 }
 
 std::string one_line(std::string_view text, std::size_t width) {
+    const auto plain = [](char c) { return c >= ' ' && c <= '~'; };
+    if (text.size() <= width && std::ranges::all_of(text, plain) && trim(text) == text && !contains(text, "  ")) {
+        return std::string(text);
+    }
     std::string line;
     std::size_t used = 0;
     std::size_t size_with_room_for_ellipsis = 0;

@@ -74,5 +74,6 @@ inline constexpr std::string_view id_help = "An id, or the start of one; inside 
 void print(std::string_view bytes);
 void print_line(std::string_view text);
 void print_json(const Json& value);
+void print_json_text(std::string_view json);
 
 } // namespace roost::cli

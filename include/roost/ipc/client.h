@@ -26,6 +26,9 @@ bool daemon_running();
 /// Every agent, oldest first, checked against tmux if the daemon has only just started.
 std::vector<store::AgentView> list_agents();
 
+/// Only those that have a process, which spares the cost of thousands of old records.
+std::vector<store::AgentView> list_live_agents();
+
 /// The agent with exactly this id. With `fresh`, tmux is asked first, so that `watched` and the state are current.
 store::AgentView get_agent(const std::string& id, bool fresh = false);
 

@@ -40,7 +40,15 @@ struct Cell {
     Colour colour = Colour::plain;
 };
 
-/// Aligned rows for stdout, made printable. The last column is cut to the terminal's width.
-std::string format_table(const std::vector<std::vector<Cell>>& rows);
+/// What a table is laid out for.
+struct Page {
+    std::optional<std::size_t> width;
+    bool colour = false;
+};
+
+Page stdout_page();
+
+/// Aligned rows, made printable. The last column is cut to the page's width.
+std::string format_table(std::vector<std::vector<Cell>> rows, const Page& page = stdout_page());
 
 } // namespace roost

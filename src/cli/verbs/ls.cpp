@@ -8,20 +8,49 @@
 namespace roost::cli {
 namespace {
 
-Exit run(const Arguments& arguments) {
-    const Json reply = ipc::call("list", {{"forge", forge::credentials()}});
-    const auto agents = fleet::filter_agents(reply.at("agents"), {.dir = arguments.value("--dir"),
-                                                                  .project = arguments.value("--project"),
-                                                                  .group = arguments.value("--group")});
+Json with_warnings_shown(Json reply) {
     for (const Json& problem : reply.at("damaged")) {
         terminal_console().warn(problem);
     }
+    return reply;
+}
+
+void print_table(const std::string& table, const char* if_empty) {
+    table.empty() ? terminal_console().note(if_empty) : print(table);
+}
+
+/// The daemon's own text, unparsed.
+void print_everyone_as_json(const Json& request) {
+    const std::string reply = ipc::call_for_text("list", request);
+    const std::size_t agents = reply.find(R"(,"agents":[)");
+    with_warnings_shown(ipc::parse_reply(agents == std::string::npos ? reply : reply.substr(0, agents) + "}"));
+    const std::size_t array = reply.find('[', agents);
+    print_json_text(std::string_view(reply).substr(array, reply.size() - 1 - array));
+}
+
+void print_some(const Json& request, const Arguments& arguments) {
+    const auto agents = fleet::filter_agents(with_warnings_shown(ipc::call("list", request)).at("agents"),
+                                             {.dir = arguments.value("--dir"),
+                                              .project = arguments.value("--project"),
+                                              .group = arguments.value("--group")});
     if (arguments.has("--json")) {
-        print_json(agents);
-    } else if (agents.empty()) {
-        terminal_console().note("No agents. Start one with: roost new 'your task'");
+        return print_json(agents);
+    }
+    std::vector<const store::AgentView*> views;
+    std::ranges::transform(agents, std::back_inserter(views), [](const store::AgentView& agent) { return &agent; });
+    print_table(views.empty() ? "" : format_table(store::agent_table(views, now())), "No agent matches.");
+}
+
+Exit run(const Arguments& arguments) {
+    const Page page = stdout_page();
+    const Json request{{"forge", forge::credentials()}, {"width", page.width}, {"colour", page.colour}};
+    if (arguments.has("--dir") || arguments.has("--project") || arguments.has("--group")) {
+        print_some(request, arguments);
+    } else if (arguments.has("--json")) {
+        print_everyone_as_json(request);
     } else {
-        print(format_table(store::agent_table(agents, now())));
+        print_table(with_warnings_shown(ipc::call("table", request)).at("table"),
+                    "No agents. Start one with: roost new 'your task'");
     }
     return Exit::done;
 }

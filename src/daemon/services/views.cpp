@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "roost/daemon/service.h"
+#include "roost/store/table.h"
 
 namespace roost::daemon {
 namespace {
@@ -13,10 +14,18 @@ class Views : public Service {
 public:
     explicit Views(Context& context) : m_context(context) {
         Listener& listener = context.listener;
-        listener.handle("list", [this](const Json& /*request*/, const PeerPtr& peer) {
-            when_current(peer->guard([this, peer] {
-                peer->reply_text(fmt::format(R"({{"damaged":{},"agents":{}}})", dump_json(m_context.roster.damaged()),
-                                             array_of(all_ids())));
+        listener.handle("list", [this](const Json& request, const PeerPtr& peer) {
+            when_current(peer->guard([this, peer, live_only = request.value("live_only", false)] {
+                std::vector<Shown*> agents = everyone();
+                std::erase_if(agents,
+                              [&](const Shown* agent) { return live_only && !store::is_live(agent->view.state); });
+                peer->reply_text(fmt::format(R"({{"damaged":{},"agents":{}}})", dump_json(damage()), array_of(agents)));
+            }));
+        });
+        listener.handle("table", [this](const Json& request, const PeerPtr& peer) {
+            const Page page{request.at("width").get<std::optional<std::size_t>>(), request.at("colour")};
+            when_current(peer->guard([this, peer, page] {
+                peer->reply({{"damaged", damage()}, {"table", table(page)}});
             }));
         });
         listener.handle("get", [this](const Json& request, const PeerPtr& peer) { get(request, peer); });
@@ -30,8 +39,14 @@ private:
         std::set<std::string> ids; ///< empty: all
     };
 
+    /// Kept until the agent changes.
+    struct Shown {
+        store::AgentView view;
+        std::string json; ///< empty until it is asked for
+    };
+
     Context& m_context;
-    std::map<std::string, std::string> m_texts;
+    std::map<std::string, Shown> m_shown;
     std::vector<Subscriber> m_subscribers;
     std::set<std::string> m_changed;
     loop::Timer m_flush;
@@ -51,7 +66,7 @@ private:
     void get(const Json& request, const PeerPtr& peer) {
         const std::string id = request.at("id");
         if (m_context.roster.remote().contains(id)) {
-            return peer->reply_text(*text_of(id));
+            return peer->reply(m_context.roster.remote().at(id));
         }
         Agent& agent = m_context.roster.get(id);
         if (store::is_live(agent.status.state)) {
@@ -61,49 +76,66 @@ private:
         request.value("fresh", false) || seems_gone(agent) ? m_context.tracker.sync_all(answer) : answer();
     }
 
-    const std::string* text_of(const std::string& id) {
-        if (const auto known = m_texts.find(id); known != m_texts.end()) {
+    Shown* find(const std::string& id) {
+        if (const auto known = m_shown.find(id); known != m_shown.end()) {
             return &known->second;
         }
         if (const Agent* agent = m_context.roster.find(id)) {
-            return &(m_texts[id] = dump_json(agent->view()));
+            return &(m_shown[id] = {agent->view()});
         }
         const auto remote = m_context.roster.remote().find(id);
-        return remote != m_context.roster.remote().end() ? &(m_texts[id] = dump_json(remote->second)) : nullptr;
+        return remote != m_context.roster.remote().end() ? &(m_shown[id] = {remote->second}) : nullptr;
     }
 
     /// Oldest first.
-    Strings all_ids() {
-        std::vector<std::pair<Time, std::string>> order;
+    std::vector<Shown*> everyone() {
+        std::vector<Shown*> agents;
         for (const auto& [id, agent] : m_context.roster.agents()) {
-            order.emplace_back(agent.record.created, id);
+            agents.push_back(find(id));
         }
         for (const auto& [id, view] : m_context.roster.remote()) {
-            order.emplace_back(view.created, id);
+            agents.push_back(find(id));
         }
-        std::ranges::sort(order);
-        Strings ids;
-        for (auto& [created, id] : order) {
-            ids.push_back(std::move(id));
-        }
-        return ids;
+        std::ranges::stable_sort(agents, {}, [](const Shown* agent) { return agent->view.created; });
+        return agents;
     }
 
-    std::string array_of(const Strings& ids) {
+    Strings damage() const {
+        Strings problems;
+        for (const auto& [id, problem] : m_context.roster.damaged()) {
+            problems.push_back(problem);
+        }
+        return problems;
+    }
+
+    /// Laying it out here spares `ls` the parsing of every agent.
+    std::string table(const Page& page) {
+        std::vector<const store::AgentView*> views;
+        std::ranges::transform(everyone(), std::back_inserter(views), [](const Shown* agent) { return &agent->view; });
+        return views.empty() ? "" : format_table(store::agent_table(views, now()), page);
+    }
+
+    static std::string array_of(const std::vector<Shown*>& agents) {
         std::string array = "[";
-        for (const std::string& id : ids) {
-            if (const std::string* text = text_of(id)) {
-                array.append(array.size() > 1 ? "," : "").append(*text);
+        for (Shown* agent : agents) {
+            if (agent->json.empty()) {
+                agent->json = dump_json(agent->view);
             }
+            array.append(array.size() > 1 ? "," : "").append(agent->json);
         }
         return array + "]";
     }
 
+    /// No ids stand for everyone.
     void send_update(const PeerPtr& peer, const Strings& ids, bool whole) {
+        std::vector<Shown*> agents = ids.empty() ? everyone() : std::vector<Shown*>{};
         Strings removed;
-        std::ranges::copy_if(ids, std::back_inserter(removed), [&](const std::string& id) { return !text_of(id); });
+        for (const std::string& id : ids) {
+            Shown* agent = find(id);
+            agent != nullptr ? agents.push_back(agent) : removed.push_back(id);
+        }
         peer->reply_text(
-            fmt::format(R"({{"whole":{},"removed":{},"agents":{}}})", whole, dump_json(removed), array_of(ids)));
+            fmt::format(R"({{"whole":{},"removed":{},"agents":{}}})", whole, dump_json(removed), array_of(agents)));
     }
 
     void subscribe(const Json& request, const PeerPtr& peer) {
@@ -114,13 +146,13 @@ private:
                     m_context.roster.read_events(*agent);
                 }
             }
-            send_update(peer, ids.empty() ? all_ids() : ids, true);
+            send_update(peer, ids, true);
             m_subscribers.push_back({peer, {ids.begin(), ids.end()}});
         });
     }
 
     void changed(const std::string& id) {
-        m_texts.erase(id);
+        m_shown.erase(id);
         std::erase_if(m_subscribers, [](const Subscriber& subscriber) { return !subscriber.peer->connected(); });
         if (!m_subscribers.empty() && m_changed.insert(id).second && !m_flush.running()) {
             m_flush.start(0ms, [this] { flush(); });
