@@ -68,12 +68,23 @@ std::vector<RemovalSurvey> gather(const RemovalRequest& request, const Views& ev
 }
 
 /// The agent's own pane goes down with it, so a process outside that pane does the work.
-void stop_self(const std::string& id, bool with_record) {
-    Command command{.argv = {platform::executable(), "stop", id, "--force", "--worktree", "keep"},
+void stop_self(const Removal& planned) {
+    Command command{.argv = {platform::executable(), "stop", planned.id, "--worktree", "keep", "--branch",
+                             planned.branch == Fate::removed ? "delete" : "keep"},
                     .environment = current_environment()};
-    append(command.argv, with_record ? Strings{"--delete"} : Strings{});
+    append(command.argv, planned.record == Fate::removed ? Strings{"--delete"} : Strings{});
     command.environment->erase("ROOST_ID");
     spawn_detached(command);
+}
+
+/// If it is busy or watched after all, or has taken a turn since the plan, it stays; the next look then finds it live.
+void end_if_still_idle(const store::AgentView& agent) {
+    try {
+        if (!store::load_record(agent.id).pinned && store::load_status(agent.id).turns <= agent.turns) {
+            ipc::close(agent.id, {.only_if_idle = true, .unless_watched = true});
+        }
+    } catch (const Error&) {
+    }
 }
 
 /// One run of `carry_out`. Its rows start as the plan's, and only ever lose removals.
@@ -146,27 +157,14 @@ private:
             }
         }
         m_console.progress(live.empty() ? "" : "ending " + count_of(live.size(), "agent"));
-        parallel_for(
-            live.size(),
-            [&](std::size_t index) {
-                const std::string& id = live[index]->record.id;
-                try {
-                    if (const auto record = store::find_record(id);
-                        record && is_same(*record, *live[index]) && (stopping || !record->pinned)) {
-                        ipc::close(id, {.only_if_idle = !stopping, .unless_watched = !stopping});
-                    }
-                } catch (const Error&) {
-                    // A sweep's next look finds that it is busy or watched after all.
-                    if (stopping) {
-                        throw;
-                    }
-                }
-            },
-            waiting_threads);
-    }
-
-    static bool is_same(const store::Record& record, const RemovalFacts& facts) {
-        return record.created == facts.record.created;
+        const auto end = [&](std::size_t index) {
+            if (stopping) {
+                ipc::close(live[index]->record.id);
+            } else {
+                end_if_still_idle(live[index]->view);
+            }
+        };
+        parallel_for(live.size(), end, waiting_threads);
     }
 
     /// Leaves out the agents that were removed, resumed or pinned since the plan was made.
@@ -343,7 +341,7 @@ std::vector<Removal> carry_out(const RemovalPlan& plan, Console& console) {
             rows.push_back(row->second);
         }
         if (planned.id == calling_agent()) {
-            stop_self(planned.id, planned.record == Fate::removed);
+            stop_self(planned);
         }
     }
     return rows;

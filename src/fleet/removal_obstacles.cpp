@@ -16,6 +16,23 @@ namespace roost::fleet {
 
 using workspace::Obstacle;
 
+namespace {
+
+/// Agents' ids, by what they use.
+using Users = std::multimap<std::string_view, std::string_view>;
+
+std::optional<Obstacle> other_user(const Users& users, std::string_view used, std::string_view id) {
+    const auto [first, last] = users.equal_range(used);
+    const auto other = std::find_if(first, last, [&](const auto& user) { return user.second != id; });
+    if (other == last) {
+        return std::nullopt;
+    }
+    return Obstacle{fmt::format("the agent {} uses it too", other->second),
+                    fmt::format("Remove that first: roost stop {} --delete", other->second)};
+}
+
+} // namespace
+
 std::vector<RemovalFacts*> RemovalSurvey::trees_at_stake() {
     std::vector<RemovalFacts*> found;
     for (RemovalFacts& facts : agents) {
@@ -32,7 +49,10 @@ void RemovalSurvey::check_trees(bool ending) {
             facts->tree_obstacle = standing_obstacle(*facts);
         }
         check_detached_heads();
-        check_processes(ending);
+        // Unless a person or an idle agent depends on the answer now, the look after the agents have ended will do.
+        if (!ending || m_request.shown || m_request.kind == RemovalRequest::Kind::sweep) {
+            check_processes(ending);
+        }
     });
 }
 
@@ -133,20 +153,27 @@ void RemovalSurvey::check_other_agents(const std::vector<store::AgentView>& ever
             going.insert(facts.record.id);
         }
     }
+    Users by_folder;
+    Users by_branch;
+    for (const store::AgentView& other : everyone) {
+        if (going.contains(other.id)) {
+            continue;
+        }
+        by_folder.emplace(other.worktree, other.id);
+        for (std::string_view dir = other.dir; dir.starts_with('/'); dir = dir.substr(0, dir.rfind('/'))) {
+            by_folder.emplace(dir, other.id);
+        }
+        if (other.project == m_project.native()) {
+            by_branch.emplace(other.branch, other.id);
+        }
+    }
     for (RemovalFacts& facts : agents) {
-        for (auto other = everyone.begin(); facts.record.tree && other != everyone.end(); ++other) {
-            const store::Tree& tree = *facts.record.tree;
-            const bool in_tree = other->worktree == tree.path.native() ||
-                                 (other->dir.starts_with(tree.path.native()) && is_within(other->dir, tree.path));
-            const bool on_branch = other->branch == tree.branch && other->project == m_project.native();
-            if ((!in_tree && !on_branch) || other->id == facts.record.id || going.contains(other->id)) {
-                continue;
-            }
-            facts.branch_obstacle = {fmt::format("the agent {} uses it too", other->id),
-                                     fmt::format("Remove that first: roost stop {} --delete", other->id)};
-            if (in_tree && !facts.tree_obstacle) {
-                facts.tree_obstacle = facts.branch_obstacle;
-            }
+        const auto& tree = facts.record.tree;
+        if (tree && !facts.tree_obstacle) {
+            facts.tree_obstacle = other_user(by_folder, tree->path.native(), facts.record.id);
+        }
+        if (tree && !facts.branch_obstacle) {
+            facts.branch_obstacle = other_user(by_branch, tree->branch, facts.record.id);
         }
     }
 }

@@ -14,7 +14,7 @@ RemovalSurvey::RemovalSurvey(RemovalRequest request, fs::path project, fs::path 
       m_git_dir(path_taken(git_dir) ? std::move(git_dir) : ""), m_settings(std::move(settings)) {}
 
 git::Git RemovalSurvey::git() const {
-    return workspace::literal_history(git::Git(m_git_dir));
+    return workspace::literal_git_dir(m_git_dir);
 }
 
 bool RemovalSurvey::needs_proofs() const {

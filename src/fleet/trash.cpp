@@ -164,16 +164,22 @@ void tidy_trash(Console& console) {
     platform::lower_priority();
     Expiry expiry;
     Strings problems;
-    for (const TrashEntry& entry : workspace::list_trash()) {
-        try {
-            workspace::free_space(entry);
-            if (const Time time = entry.expired() ? 0 : expiry.of(entry); time != 0 && time < now()) {
-                workspace::expire_entry(entry);
+    const auto for_each_entry = [&](const std::function<void(const TrashEntry&)>& chore) {
+        for (const TrashEntry& entry : workspace::list_trash()) {
+            try {
+                chore(entry);
+            } catch (const std::exception& error) {
+                // One that was undone or purged meanwhile is no problem.
+                append(problems, path_taken(entry.file()) ? Strings{entry.name + ": " + error.what()} : Strings{});
             }
-        } catch (const std::exception& error) {
-            append(problems, path_taken(entry.file()) ? Strings{entry.name + ": " + error.what()} : Strings{});
         }
-    }
+    };
+    for_each_entry([&](const TrashEntry& entry) {
+        if (const Time time = entry.expired() ? 0 : expiry.of(entry); time != 0 && time < now()) {
+            workspace::expire_entry(entry);
+        }
+    });
+    for_each_entry(workspace::free_space);
     if (!problems.empty()) {
         throw Error("cannot tidy all of the trash:\n" + join(problems, "\n"));
     }

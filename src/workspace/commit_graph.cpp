@@ -13,6 +13,10 @@ git::Git literal_history(const git::Git& git) {
         .with_env("GIT_ALLOW_PROTOCOL", "none");
 }
 
+git::Git literal_git_dir(const fs::path& git_dir) {
+    return literal_history(git::Git(git_dir)).with_env("GIT_DIR", git_dir);
+}
+
 CommitGraph::CommitGraph(const git::Git& git, const Strings& tips, const Strings& excluded) {
     if (tips.empty()) {
         return;

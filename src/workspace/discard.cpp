@@ -28,7 +28,7 @@ Strings private_refs(const store::Tree& tree) {
         return {};
     }
     return split(
-        git::Git(tree.admin_dir)
+        literal_git_dir(tree.admin_dir)
             .output({"for-each-ref", "--format=%(objectname)", "refs/worktree", "refs/bisect", "refs/rewritten"}),
         '\n');
 }
@@ -228,7 +228,7 @@ std::multimap<std::string, fs::path> branches_in_use(const fs::path& common_dir,
 }
 
 void discard_checkouts(const fs::path& common_dir, std::vector<Discard>& discards) {
-    const git::Git git = literal_history(git::Git(common_dir));
+    const git::Git git = literal_git_dir(common_dir);
     find_stray_commits(git, discards);
     note_branch_settings(git, discards);
     write_journal(git, discards);
@@ -236,7 +236,7 @@ void discard_checkouts(const fs::path& common_dir, std::vector<Discard>& discard
 }
 
 void resume_discard(TrashEntry entry) {
-    const git::Git git(entry.record.git_dir);
+    const git::Git git = literal_git_dir(entry.record.git_dir);
     const bool begun = path_taken(entry.trashed_tree()) || path_taken(entry.trashed_admin()) ||
                        path_taken(entry.trashed_record()) ||
                        (!entry.tip.empty() && !git.resolve_commit(branch_ref(entry)));

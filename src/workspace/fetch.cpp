@@ -69,7 +69,9 @@ void remember_pruned(const fs::path& common_dir, const git::Refs& before, const 
 }
 
 Fetched fetch(const fs::path& common_dir, Duration timeout) {
-    const git::Git git(common_dir);
+    // A relative URL starts at the main checkout.
+    const git::Git git = git::Git(common_dir.filename() == ".git" ? common_dir.parent_path() : common_dir)
+                             .with_env("GIT_DIR", common_dir);
     const Strings refspecs = safe_refspecs(git);
     if (refspecs.empty()) {
         return {};

@@ -4,6 +4,7 @@
 
 #include "roost/util/error.h"
 #include "roost/util/paths.h"
+#include "roost/workspace/commit_graph.h"
 #include "roost/workspace/discard.h"
 #include "roost/workspace/trash_space.h"
 #include "roost/workspace/tree_check.h"
@@ -74,7 +75,7 @@ void detach_if_branch_moved(const TrashEntry& entry, const git::Git& git, Consol
     }
     if (git.resolve_commit("refs/heads/" + entry.head_branch) != entry.head ||
         branches_in_use(git.dir(), git::list_worktrees(git)).count(entry.head_branch) > 1) {
-        change_refs(git::Git(entry.record.tree->admin_dir), fmt::format("update HEAD {}\n", entry.head));
+        change_refs(literal_git_dir(entry.record.tree->admin_dir), fmt::format("update HEAD {}\n", entry.head));
         console.warn(fmt::format("{} has moved or is checked out elsewhere, so the tree of {} is detached at {:.10}",
                                  entry.head_branch, entry.record.id, entry.head));
     }
@@ -114,7 +115,7 @@ void restore_record(const TrashEntry& entry) {
 } // namespace
 
 void revive(TrashEntry entry, Console& console) {
-    const git::Git git(entry.record.git_dir);
+    const git::Git git = literal_git_dir(entry.record.git_dir);
     set_stage(entry, TrashStage::restoring);
     try {
         const FileLock files = lock_entry(entry);

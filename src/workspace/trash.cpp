@@ -9,6 +9,7 @@
 #include "roost/util/error.h"
 #include "roost/util/paths.h"
 #include "roost/util/platform.h"
+#include "roost/workspace/commit_graph.h"
 
 namespace roost::workspace {
 namespace {
@@ -175,7 +176,7 @@ void drop_saved_refs(const TrashEntry& entry, std::string_view except) {
         commands += name.starts_with(except) ? "" : fmt::format("delete {}{}\n", entry.saved_prefix(), name);
     }
     if (path_taken(entry.record.git_dir)) {
-        if (const Outcome outcome = update_refs(git::Git(entry.record.git_dir), commands); !outcome.ok()) {
+        if (const Outcome outcome = update_refs(literal_git_dir(entry.record.git_dir), commands); !outcome.ok()) {
             throw Error(fmt::format("cannot delete {}: {}", entry.saved_prefix(), outcome.reason()));
         }
     }

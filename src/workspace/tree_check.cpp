@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <fnmatch.h>
 #include <future>
+#include <set>
 
 #include <fmt/format.h>
 
+#include "roost/git/objects.h"
 #include "roost/util/error.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/commit_graph.h"
@@ -122,6 +124,7 @@ private:
     const store::Record& m_record;
     const store::Tree& m_tree;
     const Inspection& m_how;
+    std::set<std::string> m_copies{m_tree.copies.begin(), m_tree.copies.end()};
     TreeContents m_contents;
 
     /// The tree itself, or the submodule at `below`.
@@ -230,7 +233,7 @@ private:
         if (contains(m_tree.links, path.native())) {
             return is_plain(here, fs::file_type::symlink);
         }
-        if (!contains(m_tree.copies, path.native())) {
+        if (!m_copies.contains(path)) {
             return false;
         }
         if (is_plain(here, fs::file_type::symlink) && is_plain(source, fs::file_type::symlink)) {
@@ -255,14 +258,6 @@ private:
         return true;
     }
 };
-
-std::string c_quoted(std::string_view path) {
-    std::string quoted = "\"";
-    for (const unsigned char byte : path) {
-        quoted += byte < ' ' || byte == '"' || byte == '\\' ? fmt::format("\\{:03o}", byte) : std::string(1, byte);
-    }
-    return quoted + "\"\n";
-}
 
 } // namespace
 
@@ -322,7 +317,7 @@ bool is_disposable(const fs::path& tree, const fs::path& folder, const Strings& 
 Strings hash_files(const git::Git& git, const Strings& paths, bool filtered) {
     std::string input;
     for (const std::string& path : paths) {
-        input += c_quoted(path);
+        input += git::c_quoted(path) + "\n";
     }
     const Strings args{"hash-object", "--stdin-paths", filtered ? "--filters" : "--no-filters"};
     return paths.empty() ? Strings{} : split(git.output(args, input), '\n');

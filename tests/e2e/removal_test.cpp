@@ -1,7 +1,6 @@
-#include "roost/fleet/removal.h"
-
 #include "roost/workspace/snapshot.h"
 #include "roost/workspace/trash.h"
+#include "roost/workspace/tree_check.h"
 #include "support/catch.h"
 #include "support/removal.h"
 
@@ -21,6 +20,7 @@ TEST_CASE("sweep takes landed agents that rest and leaves the others", "[removal
     for (const char* id : {"idle", "parked", "pinned", "busy", "dirty", "watched", "done"}) {
         land(box, id);
     }
+    box.play("git -C " + box.tree("fresh").string() + " merge -q main");
     box.ok({"park", "parked"});
     box.ok({"pin", "pinned"});
     box.ok({"emit", "working", "--id", "busy"});
@@ -189,8 +189,7 @@ TEST_CASE("undo overwrites nothing that has taken a name", "[removal]") {
     const auto [take, give_back] = GENERATE(table<std::string, std::string>({
         {"git branch roost/a origin/main", "git branch -m roost/a other"},
         {"mkdir $W; echo mine >$W/f", "grep -q mine $W/f; rm -r $W"},
-        {"roost new --name a --no-worktree --allow-main task",
-         "roost stop a --force --delete; roost trash --json >/dev/null"},
+        {"roost new --name a --no-worktree --allow-main task", "roost stop a --force --delete"},
     }));
     box.play(take);
     const Outcome refused = box.roost({"undo", "a"});
@@ -245,29 +244,64 @@ TEST_CASE("Files expire from the trash but commits stay until a purge", "[remova
     CHECK(list_dir(workspace::trash_dir()).empty());
 }
 
-TEST_CASE("Uncommitted work that a saved commit holds does not keep a tree", "[removal]") {
+TEST_CASE("Uncommitted work keeps a tree unless a saved commit holds exactly that", "[removal]") {
     const RemovalBox box;
-    const fs::path tree = box.finished("a");
+    const git::Git git(box.finished("a"));
     box.play("c $W g x; echo staged >>$W/g; git -C $W add g; echo more >>$W/g; echo new >$W/n; rm $W/f");
-    const git::Git git(tree);
-    const std::string saved =
-        workspace::commit_snapshot(git, workspace::take_snapshot(git, *store::load_record("a").tree), "work");
-    Console console;
-    const auto remove = [&] {
-        const fleet::RemovalRequest request{
-            .kind = fleet::RemovalRequest::Kind::stop, .ids = {"a"}, .remove_branch = true, .saved_work = saved};
-        return fleet::carry_out(fleet::plan_removal(request, console), console).at(0);
-    };
-    write_file(tree / "later", "x");
-    CHECK(remove().worktree == fleet::Fate::kept);
-    fs::remove(tree / "later");
-    const auto before = read_tree(tree);
-    CHECK(remove().branch == fleet::Fate::removed);
+    const store::Record record = store::load_record("a");
+    const workspace::Inspection how{
+        .saved_work = workspace::commit_snapshot(git, workspace::take_snapshot(git, *record.tree), "work")};
+    const workspace::TreeContents contents = workspace::inspect_tree(record, how);
+    CHECK_FALSE(contents.obstacle);
+    CHECK(git.output({"show", contents.staged + ":g"}) == "x\nstaged\n");
+    box.play("echo later >>$W/n");
+    CHECK(workspace::inspect_tree(record, how).obstacle);
+}
+
+TEST_CASE("What is written after the last check stays in the trash", "[removal]") {
+    const RemovalBox box;
+    box.finished("a");
+    land(box, "a");
+    // git calls this hook as the commits are saved.
+    box.play(R"(H=$PWD/.git/hooks/reference-transaction
+                echo "#!/bin/sh
+                rm $H; echo late >$W/f; echo new >$W/n" >$H; chmod +x $H)");
+    CHECK(box.row({"sweep"})["worktree"] == "removed");
     box.tidy();
-    box.collect_garbage();
+    box.ok({"undo"});
+    CHECK(box.play("cat $W/f $W/n $W/a.txt") == "late\nnew\nx");
+}
+
+TEST_CASE("Removal and undo work in unusual repositories", "[removal]") {
+    const std::string setup = GENERATE(
+        "git config --global safe.bareRepository explicit; git remote set-url origin ../origin",
+        "git config core.logAllRefUpdates false", "git config core.splitIndex true", "git config core.autocrlf true",
+        "git config log.showSignature true; git config log.date iso; git config diff.renames copies",
+        "git config filter.rot.clean 'tr a-m n-z'; git config filter.rot.smudge 'tr n-z a-m'; c . .gitattributes '*.up "
+        "filter=rot'; c . x.up abc",
+        "git init -q --separate-git-dir ../store",
+        "rm -rf .git; git init -q --object-format=sha256; git add .; git commit -qm base");
+    INFO(setup);
+    const RemovalBox box;
+    box.play(setup);
+    const fs::path tree = box.finished("a");
+    land(box, "a");
+    const auto before = read_tree(tree);
+    const Outcome swept = box.roost({"sweep", "--force"});
+    CHECK_THAT(swept.err, !has("warning"));
+    CHECK_FALSE(box.has_branch("roost/a"));
+    box.tidy();
     box.ok({"undo"});
     CHECK(read_tree(tree) == before);
-    CHECK(box.play("git -C $W show :g") == "x\nstaged");
+    CHECK(box.play("git -C $W status --porcelain").empty());
+}
+
+TEST_CASE("sweep knows a renamed branch by its content and leaves it", "[removal]") {
+    const RemovalBox box;
+    box.finished("a");
+    box.play("c $W g x; git -C $W branch -m mine; squash mine");
+    CHECK(box.row({"sweep"})["worktree"] == "removed");
+    CHECK(box.has_branch("mine"));
 }
 
 TEST_CASE("History costs as many git calls for many agents as for one", "[removal]") {

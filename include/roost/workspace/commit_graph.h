@@ -10,6 +10,9 @@ namespace roost::workspace {
 /// and never goes to the network for a missing object.
 git::Git literal_history(const git::Git& git);
 
+/// The same for a git folder, which is named outright: the user's config may forbid git to discover one.
+git::Git literal_git_dir(const fs::path& git_dir);
+
 /// The commits that some tips reach and others do not, read with one git call.
 class CommitGraph {
 public:
