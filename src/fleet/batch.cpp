@@ -14,6 +14,7 @@
 #include "roost/fleet/turns.h"
 #include "roost/git/repository.h"
 #include "roost/ipc/client.h"
+#include "roost/util/interrupt.h"
 #include "roost/util/paths.h"
 #include "roost/util/unicode.h"
 #include "roost/workspace/harvest.h"
@@ -125,15 +126,21 @@ fs::path write_patch(const fs::path& out, const std::string& id, const std::stri
     return file;
 }
 
+/// Waits in short spells, to show what the agent is doing and to notice Ctrl-C.
 Result follow(const std::string& id, Duration timeout, Board& board) {
-    const Time deadline = now() + timeout.count();
-    const auto settled = [&](const std::vector<store::AgentView>& agents) {
-        const store::AgentView& agent = agents.front();
-        board.show(id, agent.summary.empty() ? std::string(store::name_of(agent.state)) : agent.summary);
-        return agent.state > store::State::working;
-    };
-    ipc::wait_until({id}, settled, timeout);
-    return await_result(id, timeout == 0ms ? 0ms : std::max(1ms, Duration(deadline - now())));
+    constexpr Duration spell = 300ms;
+    for (const Time deadline = now() + timeout.count(); !interrupted();) {
+        const store::Status status = store::load_status(id);
+        board.show(id, status.summary.empty() ? std::string(store::name_of(status.state)) : status.summary);
+        try {
+            return await_result(id, spell);
+        } catch (const Error& error) {
+            if (error.code() != Exit::timed_out || (timeout != 0ms && now() >= deadline)) {
+                throw;
+            }
+        }
+    }
+    throw Error("run was interrupted, and the agent goes on", fmt::format("Wait for it with `roost result {}`.", id));
 }
 
 void require_success(const Result& result) {
@@ -172,6 +179,7 @@ void collect(TaskOutcome& outcome, const fs::path& out, Console& console) {
 TaskOutcome run_task(const StartRequest& request, Duration timeout, const fs::path& out, Board& board) {
     TaskOutcome outcome{.task = request.task};
     try {
+        throw_if_interrupted();
         outcome.id = start(request, board).id;
         outcome.kept = true;
         const Result result = follow(outcome.id, timeout, board);
@@ -210,6 +218,7 @@ std::vector<TaskOutcome> run_batch(const Batch& batch, Console& console,
     // Only the trees made here are removed, so no second yes is needed for that.
     const Granted making(Act::make_tree);
     const Granted removing(Act::remove_tree);
+    const InterruptGuard guard;
     std::vector<TaskOutcome> outcomes(batch.tasks.size());
     const auto work = [&](std::size_t index) {
         StartRequest request = common;

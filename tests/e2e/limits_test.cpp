@@ -128,3 +128,13 @@ TEST_CASE("an agent moves itself after a yes and its text is shown as text", "[l
     });
     CHECK(inside(box, "boss", "pwd").out == odd.native());
 }
+
+TEST_CASE_METHOD(Asking, "an agent is not even asked about the tree that it stands in", "[limits]") {
+    person->wait_for("(y/n)");
+    person->press({"Escape"});
+    CHECK(outcome().ends_with("code 2"));
+    const Outcome own = inside(box, "boss", "cd /; roost stop --force");
+    INFO(own.out);
+    CHECK(contains(own.out, "kept"));
+    CHECK(path_taken(box.status("boss").at("worktree").get<std::string>()));
+}

@@ -65,3 +65,15 @@ TEST_CASE("a move that cannot work changes nothing", "[move]") {
     CHECK(box.status("a").at("pane") == before.at("pane"));
     CHECK(box.json({"ls"}).size() == 2);
 }
+
+TEST_CASE("checkpoints stay with the tree that they are of", "[move]") {
+    const Sandbox box;
+    box.make_repository();
+    box.start_idle("a");
+    test::inside(box, "a", "echo old >note");
+    test::wait_until("its checkpoint", [&] { return box.json({"checkpoints", "a"}).size() >= 2; });
+    const fs::path tree = move_to(box, "a", "new").at("worktree");
+    CHECK(box.json({"checkpoints", "a-old"}).size() >= 2);
+    box.roost({"rewind", "a", "1", "--force"});
+    CHECK(!path_taken(tree / "note"));
+}

@@ -107,3 +107,32 @@ TEST_CASE("run refuses before it starts anything", "[run]") {
     CHECK(contains(refusal({"run", "x"}, 1), "worktrees = false"));
     CHECK(box.json({"ls"}).empty());
 }
+
+TEST_CASE("run shows progress and starts nothing more after Ctrl-C", "[run]") {
+    const Sandbox box;
+    box.make_repository();
+    const test::Terminal terminal(box, {"bash", "--norc"});
+    terminal.type("cd " + shell_quote(box.app.native()) +
+                  "; roost run --jobs 1 'run: sleep 600' never; echo code $?\n");
+    terminal.wait_for("0 of 2 ended, 1 running");
+    terminal.press({"C-c"});
+    CHECK(contains(terminal.wait_for("code 1"), "the agent goes on"));
+    CHECK(box.json({"ls"}).size() == 1);
+    box.wait_for("run-sleep-600", "working");
+}
+
+TEST_CASE("a patch rebuilds files whatever the user's git config", "[run]") {
+    const Sandbox box;
+    box.make_repository();
+    box.sh(
+        R"(printf '*.bat text eol=crlf\n' >.gitattributes; printf 'a\r\n' | tee dos >x.bat; git add .; git commit -qm dos
+              git config diff.noprefix true; git config color.ui always; git config apply.whitespace error
+              git config diff.external false; git config core.splitIndex true; git config commit.gpgsign true
+)");
+    const Json report = box.json(
+        {"run", R"(run: printf 'b \r\n' | tee -a dos >>x.bat; mv f 'é "q"'; chmod +x dos; ln -s dos l; : >empty)"});
+    CHECK((report[0].at("files") == 5 && report[0].at("kept") == false));
+    CHECK(box.sh("git apply --index --whitespace=nowarn " + report[0].at("patch").get<std::string>() +
+                 "; git write-tree") ==
+          box.sh("git rev-parse " + report[0].at("commit").get<std::string>() + "^{tree}"));
+}
