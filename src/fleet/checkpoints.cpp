@@ -16,6 +16,9 @@ using store::Checkpoint;
 
 constexpr std::size_t prompt_width = 500;
 
+/// A snapshot that hangs, as in a stuck filter, must not hold up the agent's next turn for good.
+constexpr Duration checkpoint_patience = 30s;
+
 fs::path events_of(const std::string& id) {
     return store::record_dir(id) / "events.jsonl";
 }
@@ -133,7 +136,13 @@ void hand_over_checkpoints(const std::string& from, const std::string& to) {
 }
 
 void await_checkpoints(const std::string& id) {
-    ipc::call("await_checkpoints", {{"id", id}}, 0ms);
+    try {
+        ipc::call("await_checkpoints", {{"id", id}}, checkpoint_patience);
+    } catch (const Error& error) {
+        if (error.code() != Exit::timed_out) {
+            throw;
+        }
+    }
 }
 
 void require_at_rest(const std::string& id) {

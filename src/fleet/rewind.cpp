@@ -126,9 +126,9 @@ std::string note_for(const Checkpoint& target) {
 Rewound rewind(const std::string& id, std::int64_t turn, Console& console) {
     const store::Record record = store::load_record(id);
     require_own_tree(record);
+    require_at_rest(id);
     const Checkpoint target = find_checkpoint(id, turn);
     const config::Settings settings = settings_for(record.project, console);
-    require_at_rest(id);
     Rewound rewound = rewind_tree(settings, record, target, console);
     store::append_event(id, {.name = "rewound",
                              .source = "roost",

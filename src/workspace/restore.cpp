@@ -7,6 +7,7 @@
 #include "roost/git/changes.h"
 #include "roost/git/objects.h"
 #include "roost/git/repository.h"
+#include "roost/workspace/make_tree.h"
 #include "roost/workspace/trash.h"
 
 namespace roost::workspace {
@@ -96,6 +97,26 @@ Strings outgrown_files(const git::Git& indexed, const Snapshot& present, const s
     return {wanted.begin(), wanted.end()};
 }
 
+/// A checkpoint holds no ignored files, so lacking one does not mean that it was absent. Puts back those that were
+/// deleted only because the agent had stopped ignoring them, and returns how many they are.
+std::size_t keep_ignored(const git::Git& indexed, const std::string& saved_tree, const git::Changes& changes) {
+    Strings deleted;
+    bool rules_changed = false;
+    for (const git::Change& change : changes) {
+        rules_changed = rules_changed || fs::path(change.path()).filename() == ".gitignore";
+        if (!change.after.exists()) {
+            deleted.push_back(change.path());
+        }
+    }
+    const Strings ignored = rules_changed ? ignored_among(indexed, deleted) : Strings{};
+    if (!ignored.empty()) {
+        indexed.output({"-c", "core.splitIndex=false", "read-tree", saved_tree});
+        // It refuses, and so leaves in the saved checkpoint, a file whose place the target has taken.
+        indexed.attempt({"checkout-index", "-z", "--stdin"}, git::terminated(ignored, '\0'));
+    }
+    return ignored.size();
+}
+
 /// Whether HEAD may go onto the target's branch, and that branch to the target's commit, with no commit left behind
 /// that the present checkpoint lacks.
 bool may_take_branch(const git::Git& git, const store::Tree& tree, const config::Settings& settings,
@@ -145,6 +166,7 @@ Restored restore_checkpoint(const RecordStore& objects, const store::Record& rec
     indexed.attempt({"-c", "core.splitIndex=false", "update-index", "-q", "--refresh"});
     indexed.output(
         {"-c", "core.splitIndex=false", "read-tree", "-m", "-u", "--no-recurse-submodules", present.tree, target.tree});
+    restored.files -= keep_ignored(indexed, present.tree, changes);
 
     const git::Git git(tree.path);
     const bool on_branch = !target.branch.empty() && may_take_branch(git, tree, settings, present, target);

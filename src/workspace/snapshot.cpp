@@ -18,6 +18,11 @@ class IndexCopy {
 public:
     IndexCopy(const git::Git& git, const fs::path& original, const fs::path& copy)
         : m_git(git.with_env("GIT_INDEX_FILE", copy)) {
+        // If status may save what it learns in the copy, later calls do not hash the same files again. It would also
+        // write to a submodule's own index.
+        if (!path_taken(git.dir() / ".gitmodules")) {
+            m_git = m_git.with_env("GIT_OPTIONAL_LOCKS", "1");
+        }
         if (!path_taken(original)) {
             run({"read-tree", "HEAD"});
             return;

@@ -104,6 +104,27 @@ TEST_CASE("A rewind trashes the ignored and skipped files in its way and leaves 
     CHECK(trashed(box, "f") == box.sh("seq 1000"));
 }
 
+TEST_CASE("A rewind keeps the files that the agent had stopped ignoring", "[review]") {
+    const ReviewSandbox box;
+    box.configure("setup = ['echo key >.env']");
+    const fs::path tree = box.start("a");
+    box.turn("a", "echo dist >.gitignore; echo x >g");
+
+    CHECK(box.json({"rewind", "a", "0"}).at("files") == 2);
+    CHECK(box.sh("cat .env; git status --porcelain", tree) == "key");
+}
+
+TEST_CASE("A checkpoint sees an edit that keeps a file's size and time", "[review]") {
+    const ReviewSandbox box;
+    const fs::path tree = box.start("a");
+    box.sh("git config core.trustCtime false; touch -d '1 minute ago' ~/then; touch -r ~/then f; git add f\n"
+           "touch -r ~/then \"$(git rev-parse --git-path index)\"; printf X 1<>f; touch -r ~/then f",
+           tree);
+    box.turn("a", "true");
+
+    CHECK_THAT(box.ok({"diff", "a", "--turn", "1"}), has("+X"));
+}
+
 TEST_CASE("A rewind refuses a busy agent and a folder that is not its own", "[review]") {
     const ReviewSandbox box;
     const fs::path tree = box.start("a");
