@@ -3,6 +3,7 @@
 #include <array>
 #include <unistd.h>
 
+#include "roost/cli/patch_view.h"
 #include "roost/cli/verb.h"
 #include "roost/fleet/attach.h"
 #include "roost/fleet/remote.h"
@@ -84,7 +85,7 @@ remote::Call describe_call(Strings words) {
 }
 
 int show_status(const remote::Host& host, const Strings& words) {
-    const Outcome outcome = fleet::run_there(host.name, words);
+    const Outcome outcome = fleet::run_there(host.name, words, {}, remote::Mode::attended);
     Display(false).show(2, outcome.err);
     if (outcome.ok()) {
         const auto view = remote::import_row(host.name, parse_json(outcome.out, "the answer of " + host.name));
@@ -93,8 +94,20 @@ int show_status(const remote::Host& host, const Strings& words) {
     return outcome.status;
 }
 
+/// The patch is fetched as down a pipe, for this machine's viewer.
+int show_diff(const remote::Host& host, const Strings& words) {
+    const Outcome outcome = fleet::run_there(host.name, words, {}, remote::Mode::attended);
+    Display(false).show(2, outcome.err);
+    if (!outcome.out.empty()) {
+        show_patch(outcome.out, config::load_settings().diff);
+    } else if (outcome.ok()) {
+        terminal_console().note("There are no changes to show.");
+    }
+    return outcome.status;
+}
+
 remote::Ending call_and_show(const remote::Host& host, const remote::Call& call) {
-    Display display(call.output_is_terminal && (call.words[0] == "logs" || call.words[0] == "diff"));
+    Display display(call.output_is_terminal && call.words[0] == "logs" && !contains(call.words, "--json"));
     const auto show = [&](int fd, std::string_view bytes) { return display.show(fd, bytes); };
     return call_host(host, call, {remote::Mode::attended, terminal_console(), show});
 }
@@ -110,6 +123,10 @@ int forward(const remote::Host& host, Strings words, bool named_by_id) {
     }
     if (named_by_id && words[0] == "status" && contains(words, "--json")) {
         return show_status(host, words);
+    }
+    const Strings other_answers{"--stat", "--json", "--help", "-h"};
+    if (words[0] == "diff" && isatty(1) != 0 && std::ranges::find_first_of(words, other_answers) == words.end()) {
+        return show_diff(host, words);
     }
     const remote::Call call = describe_call(std::move(words));
     const remote::Ending ending = call_and_show(host, call);

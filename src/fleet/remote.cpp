@@ -45,7 +45,7 @@ bool only_reads(const std::string& verb) {
                     verb);
 }
 
-Outcome run_there(const std::string& host, const Strings& words, const std::string& input) {
+Outcome run_there(const std::string& host, const Strings& words, const std::string& input, remote::Mode mode) {
     Outcome outcome;
     Console silent;
     const auto collect = [&](int fd, std::string_view bytes) {
@@ -54,9 +54,9 @@ Outcome run_there(const std::string& host, const Strings& words, const std::stri
         }
         return true;
     };
-    const remote::Call call{.words = words, .input = input, .lasting = !only_reads(words.at(0))};
-    outcome.status =
-        call_host(remote::find_host(config::load_settings(), host), call, {.console = silent, .show = collect}).status;
+    const remote::Call call{
+        .words = words, .input = input, .folder = remote::folder_below_home(), .lasting = !only_reads(words.at(0))};
+    outcome.status = call_host(remote::find_host(config::load_settings(), host), call, {mode, silent, collect}).status;
     return outcome;
 }
 

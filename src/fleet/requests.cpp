@@ -1,5 +1,7 @@
 #include "roost/fleet/requests.h"
 
+#include <algorithm>
+
 #include "roost/forge/forge.h"
 #include "roost/store/insights.h"
 #include "roost/store/record.h"

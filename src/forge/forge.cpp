@@ -1,5 +1,7 @@
 #include "roost/forge/forge.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "roost/forge/cache.h"
@@ -157,15 +159,6 @@ private:
     }
 };
 
-void refresh(const fs::path& project, Cache& cache, const std::vector<Subject>& subjects) {
-    if (!with_tool([&](const Tool& tool) { Query(tool, project, cache, subjects).run(); })) {
-        for (const Subject& subject : subjects) {
-            cache.of(subject) = {.asked = now()};
-        }
-    }
-    cache.save();
-}
-
 } // namespace
 
 Answer find_requests(const fs::path& project, const std::vector<Subject>& subjects) {
@@ -177,8 +170,9 @@ Answer find_requests(const fs::path& project, const std::vector<Subject>& subjec
     std::vector<Subject> outdated = subjects;
     std::erase_if(outdated, [&](const Subject& subject) { return is_settled(subject, cache.of(subject)); });
     try {
-        if (!outdated.empty()) {
-            refresh(project, cache, outdated);
+        // That no tool knows the repository is not cached: with another caller's login one might.
+        if (!outdated.empty() && with_tool([&](const Tool& tool) { Query(tool, project, cache, outdated).run(); })) {
+            cache.save();
         }
     } catch (const Error& error) {
         answer.problem = error.what();

@@ -59,15 +59,16 @@ std::string remote_addresses(const fs::path& project) {
     return to_lower(git::Git(project).attempt({"config", "--get-regexp", R"(^remote\..*url$)"}).out);
 }
 
-bool has_tool() {
-    return find_program("gh") || find_program("glab");
+bool has_tool(const std::string& search_path) {
+    return find_program("gh", search_path) || find_program("glab", search_path);
 }
 
 Environment credentials() {
     Environment found;
-    for (const char* name : {"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GH_HOST",
-                             "GH_CONFIG_DIR", "GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN", "GITLAB_HOST", "GLAB_CONFIG_DIR",
-                             "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"}) {
+    for (const char* name :
+         {"PATH", "GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GH_HOST",
+          "GH_CONFIG_DIR", "GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN", "GITLAB_HOST", "GLAB_CONFIG_DIR", "HTTPS_PROXY",
+          "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"}) {
         if (!env(name).empty()) {
             found[name] = env(name);
         }

@@ -254,6 +254,16 @@ TEST_CASE("A turn goes to a host and wait covers several machines", "[remote]") 
     CHECK(box.roost({"wait", "big:far", "near", "--for", "waiting", "--timeout", "0.1"}).status == 3);
 }
 
+TEST_CASE("A host's patch arrives byte for byte down a pipe and in our viewer at a terminal", "[remote]") {
+    const Fleet box;
+    box.big.sh(R"(git init -q app; cd app; git commit -q --allow-empty -m base; roost new --name fix hello
+                  cd ~/.local/share/roost/worktrees/*/fix; printf 'a\033[2J\377\r\n' >f; seq 100000 >long)");
+    CHECK((box.ok({"diff", "big:fix"}) == box.big.sh("roost diff fix")));
+    box.configure("diff = \"grep -F [2J\"\n" + box.big.table());
+    const Terminal terminal(box, {"sh", "-c", "roost diff big:fix; echo status $?; read x"});
+    CHECK_THAT(terminal.wait_for("status"), has("+a^[[2J") && has("status 0"));
+}
+
 TEST_CASE("Ctrl-C reaches a verb on a host", "[remote]") {
     const Fleet box;
     box.start_there("one");
@@ -263,7 +273,7 @@ TEST_CASE("Ctrl-C reaches a verb on a host", "[remote]") {
     CHECK_THAT(terminal.wait_for("status"), has("status 130") && !has("dropped"));
 }
 
-TEST_CASE("attach shows a host's agent in one local window", "[remote]") {
+TEST_CASE("attach shows a host's agent in one local window", "[remote][carrier]") {
     const Fleet box;
     box.start_there("one");
     box.start_tmux();
@@ -284,7 +294,7 @@ TEST_CASE("attach shows a host's agent in one local window", "[remote]") {
     CHECK_THAT(box.roost({"attach", "big:one"}).err, has("no terminal"));
 }
 
-TEST_CASE("A key in the window of a host's agent acts on that agent and not on the session's", "[remote]") {
+TEST_CASE("A key in the window of a host's agent acts on that agent and not on the session's", "[remote][carrier]") {
     const Fleet box;
     box.start_there("far");
     const std::string pane = box.start_idle("near")["pane"];

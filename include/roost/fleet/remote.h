@@ -15,9 +15,10 @@ struct RemoteId {
 /// Takes `HOST:ID` apart; nothing for an id of this machine.
 std::optional<RemoteId> split_remote_id(const std::string& id);
 
-/// Runs a verb on that host and collects what it prints, which is not yet printable. Never prompts, and is safe to
-/// call from several threads. Throws if the host cannot be reached.
-Outcome run_there(const std::string& host, const Strings& words, const std::string& input = {});
+/// Runs a verb on that host and collects what it prints, which is not yet printable. Unattended, it is safe to call
+/// from several threads. Throws if the host cannot be reached.
+Outcome run_there(const std::string& host, const Strings& words, const std::string& input = {},
+                  remote::Mode mode = remote::Mode::unattended);
 
 /// Runs `VERB ID` for a `HOST:ID` as `run_there` does, and throws the host's reason if it fails.
 void act_there(const std::string& verb, const std::string& id);

@@ -48,11 +48,11 @@ Answer find_requests(const fs::path& project, const std::vector<Subject>& subjec
 /// One request by number, asked afresh. Throws an `Error` that says what is missing or wrong.
 Request fetch_request(const fs::path& project, int number);
 
-/// Our variables that gh and glab need to log in and get through a proxy. The daemon's environment has none, so
-/// a command that lists agents lends it these.
+/// Our variables by which gh and glab are found, log in and get through a proxy. The daemon's environment holds no
+/// tokens, so a command that lists agents lends it these.
 Environment credentials();
 
-/// Whether gh or glab is on PATH.
-bool has_tool();
+/// Whether gh or glab is installed.
+bool has_tool(const std::string& search_path = env("PATH"));
 
 } // namespace roost::forge

@@ -18,9 +18,10 @@ private:
     /// The last refresh of one project.
     struct Refresh {
         Time started = 0;
-        Time ended = 0; ///< zero while it runs
+        bool running = false;
+        Time ended = 0;
         std::size_t agents = 0;
-        std::string failed_with; ///< a fingerprint of the credentials, if the forge could not be asked
+        std::set<std::string> logins; ///< fingerprints of the credentials tried: another's may get further
     };
 
     struct Members {
@@ -30,24 +31,37 @@ private:
 
     Context& m_context;
     std::map<fs::path, Refresh> m_refreshes;
-    loop::Timer m_after_reply;
+    loop::Timer m_timer;
+    Time m_last_round = 0;
 
+    /// A burst of starts and listings becomes one round.
     void look(const Environment& credentials) {
-        m_after_reply.start(1ms, [this, credentials] {
-            const std::string login = fingerprint(dump_json(credentials));
-            for (const auto& [project, members] : projects()) {
-                if (is_due(m_refreshes[project], members, login)) {
-                    refresh(project, members.ids, credentials, login);
-                }
+        if (credentials.contains("PATH") && forge::has_tool(credentials.at("PATH"))) {
+            const Duration delay = std::clamp<Duration>(1s - Duration(now() - m_last_round), 1ms, 1s);
+            m_timer.start(delay, [this, credentials] { refresh_due(credentials); });
+        }
+    }
+
+    void refresh_due(const Environment& credentials) {
+        m_last_round = now();
+        const std::string login = fingerprint(dump_json(credentials));
+        for (const auto& [project, members] : projects()) {
+            Refresh& last = m_refreshes[project];
+            const bool outdated = Duration(std::abs(now() - last.ended)) >= 1min || members.newest >= last.started ||
+                                  members.ids.size() > last.agents;
+            if (!last.running && (outdated || !last.logins.contains(login))) {
+                last = {.started = now(),
+                        .running = true,
+                        .agents = members.ids.size(),
+                        .logins = outdated ? std::set<std::string>{} : last.logins};
+                last.logins.insert(login);
+                refresh(project, members.ids, credentials);
             }
-        });
+        }
     }
 
     std::map<std::string, Members> projects() const {
         std::map<std::string, Members> found;
-        if (!forge::has_tool()) {
-            return found;
-        }
         for (const auto& [id, agent] : m_context.roster.agents()) {
             if (agent.record.tree && !agent.record.tree->branch.empty()) {
                 Members& members = found[agent.record.project];
@@ -58,30 +72,20 @@ private:
         return found;
     }
 
-    static bool is_due(const Refresh& last, const Members& members, const std::string& login) {
-        if (last.started != 0 && last.ended == 0) {
-            return false;
-        }
-        const bool has_newcomer = members.newest >= last.started || members.ids.size() > last.agents;
-        return Duration(now() - last.ended) >= 1min ||
-               (last.failed_with.empty() ? has_newcomer : last.failed_with != login);
-    }
-
-    void refresh(const fs::path& project, const Strings& ids, const Environment& credentials,
-                 const std::string& login) {
-        m_refreshes[project] = {.started = now(), .agents = ids.size()};
+    void refresh(const fs::path& project, const Strings& ids, const Environment& credentials) {
+        const auto done = [this, project](const Outcome& outcome) {
+            m_refreshes[project].running = false;
+            m_refreshes[project].ended = now();
+            for (const std::string& id : split(outcome.out, '\n')) {
+                m_context.roster.reload(id);
+            }
+        };
         m_context.jobs.add({.lane = "requests " + project.native(),
                             .args = {"refresh-requests"},
                             .input = dump_json({{"ids", ids}, {"credentials", credentials}}),
                             .timeout = 5min,
                             .mostly_waits = true,
-                            .done = [this, project, login](const Outcome& outcome) {
-                                m_refreshes[project].ended = now();
-                                m_refreshes[project].failed_with = outcome.ok() ? "" : login;
-                                for (const std::string& id : split(outcome.out, '\n')) {
-                                    m_context.roster.reload(id);
-                                }
-                            }});
+                            .done = done});
     }
 };
 
