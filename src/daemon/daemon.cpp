@@ -38,7 +38,7 @@ void tidy_run_dir() {
     std::error_code error;
     for (const fs::path& file : list_dir(run_dir() / "scratch")) {
         if (fs::is_fifo(file, error) || fs::last_write_time(file, error) < fs::file_time_type::clock::now() - 24h) {
-            fs::remove(file, error);
+            fs::remove_all(file, error);
         }
     }
     if (fs::file_size(run_dir() / "daemon.log", error) > log_limit) {

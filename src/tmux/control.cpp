@@ -24,6 +24,7 @@ Line make_hub(const std::string& hub, const fs::path& hub_fifo, const fs::path& 
     const std::string self = platform::executable();
     const Strings fence{self, "hold", hub_fifo, fence_fifo};
     return {{"new-session", "-d", "-E", "-s", hub, "-n", "roost", "-c", "/", "--", self, "hold", hub_fifo},
+            // With this on, tmux crashes if any other client leaves while ours is detaching.
             {"set-option", "-t", target, "destroy-unattached", "off"},
             {"set-option", "-t", target, "detach-on-destroy", "on"},
             {"set-option", "-p", "-t", target, "remain-on-exit", "off"},
@@ -95,7 +96,6 @@ void ControlClient::attached() {
     m_deadline.stop();
     std::ignore = write(m_fence.get(), "!", 1);
     m_fence.close();
-    m_stream->write(render({{"set-option", "-t", "=" + m_hub + ":", "destroy-unattached", "on"}}) + "\n");
     detach_if_due();
     m_events.on_stage();
 }

@@ -30,29 +30,13 @@ public:
     /// Without `crashes`, one daemon lives through it all, so that any growth shows.
     void step(bool crashes) {
         ++m_steps;
-        const auto roll = m_random() % 100;
-        if (m_agents.size() < fleet_size && (roll < 30 || m_agents.empty())) {
-            return start();
+        try {
+            act(m_random() % 100, crashes);
+            check_states();
+        } catch (const Error& error) {
+            const std::string events = m_box.sh("roost events | tail -n 40; cat ~/.local/state/roost/run/daemon.log");
+            throw Error(fmt::format("step {}: {}\n{}", m_steps, error.what(), events));
         }
-        auto& [id, agent] = *std::next(m_agents.begin(), static_cast<long>(m_random() % m_agents.size()));
-        if (roll < 55) {
-            work(id, agent);
-        } else if (roll < 67 && agent.state == "idle") {
-            m_box.ok({"park", id});
-            agent.state = "parked";
-        } else if (roll < 75) {
-            m_box.ok({"kill", id});
-            agent.state = "stopped";
-        } else if (roll < 88) {
-            land(std::string(id));
-        } else if (roll < 92) {
-            toggle_carrier();
-        } else if (roll < 98 && crashes) {
-            m_box.kill_daemon();
-        } else if (crashes) {
-            crash_tmux();
-        }
-        check_states();
     }
 
     struct Footprint {
@@ -95,6 +79,30 @@ private:
     std::map<std::string, Agent> m_agents;
     int m_steps = 0;
     bool m_split = false;
+
+    void act(std::size_t roll, bool crashes) {
+        if (m_agents.size() < fleet_size && (roll < 30 || m_agents.empty())) {
+            return start();
+        }
+        auto& [id, agent] = *std::next(m_agents.begin(), static_cast<long>(m_random() % m_agents.size()));
+        if (roll < 55) {
+            work(id, agent);
+        } else if (roll < 67 && agent.state == "idle") {
+            m_box.ok({"park", id});
+            agent.state = "parked";
+        } else if (roll < 75) {
+            m_box.ok({"kill", id});
+            agent.state = "stopped";
+        } else if (roll < 88) {
+            land(std::string(id));
+        } else if (roll < 92) {
+            toggle_carrier();
+        } else if (roll < 98 && crashes) {
+            m_box.kill_daemon();
+        } else if (crashes) {
+            crash_tmux();
+        }
+    }
 
     void start() {
         const std::string id = fmt::format("a{}", m_steps);
@@ -158,7 +166,7 @@ private:
                 return seen == wanted;
             });
         } catch (const Error&) {
-            throw Error(fmt::format("step {}: wanted {}, saw {}", m_steps, dump_json(wanted), dump_json(seen)));
+            throw Error(fmt::format("wanted {}, saw {}", dump_json(wanted), dump_json(seen)));
         }
     }
 };

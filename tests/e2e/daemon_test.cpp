@@ -124,6 +124,22 @@ TEST_CASE("the server survives a user's panes or windows ending together", "[dae
     CHECK(box.status("a")["state"] == "idle");
 }
 
+TEST_CASE("the server survives the control client leaving amid other clients", "[daemon]") {
+    const Sandbox box;
+    box.start_tmux();
+    box.start_idle("a");
+    const std::string server = box.tmux({"display-message", "-p", "#{pid}"});
+    const pid_t others =
+        spawn({.argv = {"bash", "-c", "until [ -e calm ]; do tmux has & tmux has & tmux has; wait; done"}}, {});
+    for (int round = 0; round < 30; ++round) {
+        CHECK(carrier_now(box) == box.carrier());
+        box.ok({"daemon", "stop"});
+    }
+    box.sh("touch calm");
+    waitpid(others, nullptr, 0);
+    CHECK(box.tmux({"display-message", "-p", "#{pid}"}) == server);
+}
+
 TEST_CASE("the daemon leaves when no agent is live and takes its hub along", "[daemon][carrier]") {
     const Sandbox box;
     box.start_tmux();
@@ -132,7 +148,7 @@ TEST_CASE("the daemon leaves when no agent is live and takes its hub along", "[d
     const pid_t pid = box.daemon_pid();
     box.ok({"park", "a"});
     wait_until("the daemon to leave", [&] { return !platform::process_info(pid); });
-    CHECK(box.tmux({"list-sessions", "-F", "#{session_name}"}) == "home");
+    wait_until("the hub to go", [&] { return box.tmux({"list-sessions", "-F", "#{session_name}"}) == "home"; });
     CHECK(box.tmux({"display-message", "-p", "#{roost_status}"}) == "1 parked");
     CHECK(box.tmux({"show-options", "-g", ";", "show-options", "-gw", ";", "show-hooks", "-g"}) == options);
 }

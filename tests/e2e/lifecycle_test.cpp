@@ -60,7 +60,9 @@ TEST_CASE("a command's exit status and output are kept however fast it ends", "[
         const Json status = box.wait_for("c" + std::to_string(code), code == 0 ? "done" : "failed");
         CHECK(status["exit"] == code);
         CHECK(status["pane"].is_null());
-        CHECK(read_file(fs::path(status["record"]) / "agent.log") == box.sh("seq 5000") + "\n");
+        const std::string log = read_file(fs::path(status["record"]) / "agent.log");
+        CHECK(log.size() == 23893);
+        CHECK((log == box.sh("seq 5000") + "\n"));
     }
     CHECK(box.wait_for("signalled", "failed")["exit"] == 137);
 }
