@@ -2,6 +2,7 @@
 
 #include <array>
 #include <fcntl.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include <fmt/format.h>
@@ -13,6 +14,7 @@ namespace roost::daemon {
 namespace {
 
 constexpr const char* log_name = "agent.log";
+constexpr std::string_view cursor_query = "\x1b[6n";
 constexpr const char* open_mark = ".agent.log.open";
 
 void await_sink(const fs::path& mark, Time deadline, const loop::Callback& done) {
@@ -43,7 +45,7 @@ Strings open_sink(const std::string& id) {
 }
 
 void run_sink(const fs::path& record_folder) {
-    const Fd log = open_file(record_folder / log_name, O_WRONLY | O_CREAT | O_TRUNC);
+    const Fd log = open_file(record_folder / log_name, O_RDWR | O_CREAT | O_TRUNC);
     std::array<char, 65536> buffer;
     std::string pending;
     std::size_t total = 0;
@@ -60,7 +62,27 @@ void run_sink(const fs::path& record_folder) {
             loop::guarded([&] { write_all(log.get(), piece, log_name); });
         }
     }
+    std::string tail(cursor_query.size(), '\0');
+    const off_t tail_start = lseek(log.get(), 0, SEEK_END) - std::ssize(tail);
+    if (pread(log.get(), tail.data(), tail.size(), tail_start) > 0 && tail == cursor_query) {
+        std::ignore = ftruncate(log.get(), tail_start);
+    }
     fs::remove(record_folder / open_mark);
+}
+
+void await_output_read() {
+    termios mode{};
+    tcgetattr(0, &mode);
+    mode.c_lflag &= ~(ICANON | ECHO);
+    mode.c_cc[VMIN] = 0;
+    mode.c_cc[VTIME] = 50; // tenths of a second
+    tcsetattr(0, TCSAFLUSH, &mode);
+    // tmux answers in order, so its answer shows that it has read everything before the question.
+    char reply = 0;
+    if (write(1, cursor_query.data(), cursor_query.size()) > 0) {
+        while (read(0, &reply, 1) == 1 && reply != 'R') {
+        }
+    }
 }
 
 void after_sink_closes(const std::string& id, loop::Callback done) {

@@ -1,6 +1,10 @@
 // The first program of an agent's pane: asks the daemon what to become.
 
+#include <csignal>
+#include <sys/wait.h>
+
 #include "roost/cli/verb.h"
+#include "roost/daemon/pane_log.h"
 #include "roost/ipc/connection.h"
 #include "roost/util/json.h"
 #include "roost/util/process.h"
@@ -28,15 +32,29 @@ Command command_from(const Json& orders) {
 
 Exit run(const Arguments& arguments) {
     const std::string run_name = arguments.value("RUN");
-    ipc::Connection daemon(ipc::connect_socket(arguments.value("FOLDER")));
-    const auto orders = daemon.send({{"op", "enter"}, {"run", run_name}}) ? daemon.receive(60s) : std::nullopt;
+    ipc::Connection connection(ipc::connect_socket(arguments.value("FOLDER")));
+    const auto orders = connection.send({{"op", "enter"}, {"run", run_name}}) ? connection.receive(60s) : std::nullopt;
     if (!orders) {
         throw Error("the daemon ended before this agent could start");
     }
     try {
-        exec(command_from(ipc::parse_reply(*orders)));
+        const Json reply = ipc::parse_reply(*orders);
+        if (!reply.at("logged")) {
+            exec(command_from(reply));
+        }
+        // A handler is not inherited, so the command takes these signals as usual while we wait for it.
+        for (const int signal : {SIGTERM, SIGINT, SIGQUIT}) {
+            std::signal(signal, [](int /*signal*/) {});
+        }
+        const pid_t command = spawn(command_from(reply), {0, 1, 2});
+        connection.release();
+        int status = 0;
+        while (waitpid(command, &status, 0) < 0 && errno == EINTR) {
+        }
+        daemon::await_output_read();
+        return static_cast<Exit>(exit_status(status));
     } catch (const Error& error) {
-        daemon.send({{"op", "not-entered"}, {"run", run_name}, {"problem", error.what()}});
+        connection.send({{"op", "not-entered"}, {"run", run_name}, {"problem", error.what()}});
         throw;
     }
 }

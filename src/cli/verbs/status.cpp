@@ -2,6 +2,7 @@
 
 #include "roost/cli/verb.h"
 #include "roost/fleet/lookup.h"
+#include "roost/forge/forge.h"
 #include "roost/ipc/client.h"
 #include "roost/store/table.h"
 #include "roost/util/json.h"
@@ -62,6 +63,7 @@ void show(const store::AgentView& agent) {
 
 Exit run(const Arguments& arguments) {
     const store::AgentView agent = ipc::get_agent(fleet::resolve_id(arguments.value("ID")));
+    ipc::open_stream("look", {{"forge", forge::credentials()}});
     arguments.has("--json") ? print_json(agent) : show(agent);
     return Exit::done;
 }

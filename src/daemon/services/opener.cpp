@@ -110,6 +110,7 @@ private:
         const Agent& agent = m_context.roster.get(launch.id);
         orders["environment"] = m_environments[launch.id];
         orders["dir"] = agent.record.dir;
+        orders["logged"] = agent.record.exec;
         launch.orders = std::move(orders);
         m_context.tracker.server_of(agent).list([this, run] { open(run, 0); });
     }
