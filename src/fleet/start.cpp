@@ -1,5 +1,7 @@
 #include "roost/fleet/start.h"
 
+#include <future>
+
 #include <fmt/format.h>
 
 #include "roost/config/adapter.h"
@@ -40,8 +42,9 @@ class Start {
 public:
     Start(const StartRequest& request, Console& console) : m_request(request), m_console(console) {
         check_request(request);
-        tmux::require_tmux();
+        std::future<tmux::Version> tmux_found = std::async(std::launch::async, tmux::require_tmux);
         locate();
+        tmux_found.get();
         m_settings = settings_for(m_record.project, console);
         m_record.agent =
             request.exec ? "" : (request.agent.empty() ? config::default_agent(m_settings) : request.agent);

@@ -65,7 +65,8 @@ void check_out(const store::Tree& tree, const Strings& args) {
 }
 
 void check_out_head(const Source& source, const store::Tree& tree) {
-    const bool in_parallel = is_large(source.repository.common_dir) && !source.git.attempt({"config", "checkout.workers"}).ok();
+    const bool in_parallel =
+        is_large(source.repository.common_dir) && !source.git.attempt({"config", "checkout.workers"}).ok();
     Strings args = in_parallel ? Strings{"-c", "checkout.workers=0"} : Strings{};
     append(args, {"reset", "--quiet", "--hard", "--no-recurse-submodules"});
     check_out(tree, args);
@@ -74,8 +75,10 @@ void check_out_head(const Source& source, const store::Tree& tree) {
 void add_tree(const Source& source, TreePlan& plan) {
     TakenSpare spare(source.repository.common_dir, plan.tree);
     register_tree(source, plan);
-    const bool at_base = plan.present == Present::nothing;
-    if (!spare.fill(plan.tree, at_base ? plan.tree.base : git::Git(plan.tree.path).line({"rev-parse", "HEAD"}))) {
+    const auto at_base = [&] {
+        return plan.present == Present::nothing || git::Git(plan.tree.path).resolve_commit("HEAD") == plan.tree.base;
+    };
+    if (!spare || !at_base() || !spare.fill(plan.tree)) {
         check_out_head(source, plan.tree);
     }
 }
@@ -139,7 +142,8 @@ Strings ignored_among(const git::Git& git, const Strings& paths) {
     // The leading dot keeps a name that starts with a colon from being read as pathspec magic.
     std::string input;
     std::ranges::for_each(paths, [&](const std::string& path) { input += "./" + path + '\0'; });
-    Strings ignored = paths.empty() ? paths : split(git.attempt({"check-ignore", "--no-index", "-z", "--stdin"}, input).out, '\0');
+    Strings ignored =
+        paths.empty() ? paths : split(git.attempt({"check-ignore", "--no-index", "-z", "--stdin"}, input).out, '\0');
     std::ranges::for_each(ignored, [](std::string& path) { path.erase(0, 2); });
     return ignored;
 }

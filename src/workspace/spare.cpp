@@ -1,8 +1,5 @@
 #include "roost/workspace/spare.h"
 
-#include <atomic>
-#include <cstring>
-#include <fcntl.h>
 #include <set>
 #include <thread>
 
@@ -10,7 +7,7 @@
 
 #include "roost/util/error.h"
 #include "roost/util/paths.h"
-#include "roost/workspace/tree_files.h"
+#include "roost/workspace/spare_seal.h"
 
 namespace roost::workspace {
 namespace {
@@ -19,59 +16,13 @@ namespace {
 constexpr const char* tree_folder = "tree";
 constexpr const char* index_file = "index";
 constexpr const char* filtered_file = "filtered"; // the paths that were left out
-constexpr const char* listing_file = "listing";   // for each folder its path and its names, each ended by NUL, then NUL
 constexpr const char* label_file = "label";
 
 constexpr std::string_view ready_prefix = "ready-";
 
-void list_folder(const fs::path& spare, const fs::path& folder, std::string& listing) {
-    std::vector<fs::path> inner;
-    listing += folder.native() + '\0';
-    for (const fs::directory_entry& entry : fs::directory_iterator(spare / folder)) {
-        if (!entry.is_symlink() && entry.is_directory()) {
-            inner.push_back(folder / entry.path().filename());
-        } else {
-            listing += entry.path().filename().native() + '\0';
-        }
-    }
-    listing += '\0';
-    for (const fs::path& next : inner) {
-        list_folder(spare, next, listing);
-    }
-}
-
-std::uint64_t stamp_in(int folder, const char* name) {
-    struct stat status {};
-    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
-        throw_errno(name);
-    }
-    return stamp_of(status);
-}
-
-/// No folder has to be read for this: a name that is added to one changes the folder's own stamp.
-std::uint64_t compute_seal(const fs::path& spare) {
-    const std::string listing = read_file(spare / listing_file);
-    std::vector<const char*> folders;
-    for (std::size_t at = 0; at < listing.size(); at = std::min(listing.find(std::string(2, '\0'), at), listing.size()) + 2) {
-        folders.push_back(&listing[at]);
-    }
-    const Fd top = open_file(spare, O_RDONLY | O_DIRECTORY);
-    std::atomic<std::uint64_t> seal =
-        stamp_in(top.get(), index_file) + stamp_in(top.get(), filtered_file) + stamp_in(top.get(), listing_file);
-    parallel_for(folders.size(), [&](std::size_t index) {
-        const Fd folder(openat(top.get(), folders[index], O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-        std::uint64_t sum = stamp_in(folder.get(), ".");
-        for (const char* name = folders[index]; (name += std::strlen(name) + 1) < &listing.back() && *name != '\0';) {
-            sum += stamp_in(folder.get(), name);
-        }
-        seal += sum;
-    });
-    return seal;
-}
-
-/// The commit is part of the seal, so that a damaged label cannot pass the files off as another commit's.
-std::uint64_t seal_of(const fs::path& spare, const std::string& commit) {
-    return (compute_seal(spare) + std::stoull(fingerprint(commit), nullptr, 16)) >> 1;
+/// It goes into the seal, so that a damaged label cannot pass the files off as another commit's.
+std::uint64_t salt(const std::string& commit) {
+    return std::stoull(fingerprint(commit), nullptr, 16);
 }
 
 /// The paths of the index that have no filter, and those that have one, each ended by NUL.
@@ -80,7 +31,8 @@ std::pair<std::string, std::string> split_by_filter(const git::Git& git) {
         split(git.output({"check-attr", "--cached", "-z", "--stdin", "filter"}, git.output({"ls-files", "-z"})), '\0');
     std::pair<std::string, std::string> paths;
     for (std::size_t at = 0; at + 2 < answers.size(); at += 3) {
-        (answers[at + 2] == "unspecified" || answers[at + 2] == "unset" ? paths.first : paths.second) += answers[at] + '\0';
+        (answers[at + 2] == "unspecified" || answers[at + 2] == "unset" ? paths.first : paths.second) +=
+            answers[at] + '\0';
     }
     return paths;
 }
@@ -91,10 +43,11 @@ void age_index(const fs::path& index) {
     fs::last_write_time(index, fs::file_time_type::clock::now());
 }
 
-void bring_up_to_date(const fs::path& spare, const store::Tree& tree, const Strings& commits, const Strings& changed) {
+void bring_up_to_date(const fs::path& spare, const store::Tree& tree, const std::string& from, const Strings& changed) {
     const git::Git git = git::Git(tree.path).with_env("GIT_INDEX_FILE", spare / index_file);
     if (!changed.empty()) {
-        git.output({"-c", "core.splitIndex=false", "read-tree", "-m", "-u", "--no-recurse-submodules", commits[0], commits[1]});
+        git.output(
+            {"-c", "core.splitIndex=false", "read-tree", "-m", "-u", "--no-recurse-submodules", from, tree.base});
     }
     const std::set<std::string> written(changed.begin(), changed.end());
     std::string missing;
@@ -146,9 +99,10 @@ bool is_large(const fs::path& common_dir) {
 
 std::string checkout_conditions(const git::Git& git, const fs::path& common_dir) {
     const std::string config =
-        git.attempt({"config", "-z", "--get-regexp",
-                     R"(^(core\.(autocrlf|eol|symlinks|filemode|ignorecase|ignorestat|precomposeunicode|attributesfile|)"
-                     R"(sparsecheckout|protecthfs|protectntfs|usereplacerefs)|attr\.tree)$)"})
+        git.attempt(
+               {"config", "-z", "--get-regexp",
+                R"(^(core\.(autocrlf|eol|symlinks|filemode|ignorecase|ignorestat|precomposeunicode|attributesfile|)"
+                R"(sparsecheckout|protecthfs|protectntfs|usereplacerefs)|attr\.tree)$)"})
             .out;
     std::vector<fs::path> files{common_dir / "info/attributes", config_dir().parent_path() / "git/attributes",
                                 "/etc/gitattributes"};
@@ -156,7 +110,8 @@ std::string checkout_conditions(const git::Git& git, const fs::path& common_dir)
         if (entry.starts_with("core.attributesfile\n")) {
             files.push_back(git.dir() / expand_home(entry.substr(entry.find('\n') + 1)));
         }
-        if (entry.starts_with("attr.tree") || (entry.starts_with("core.sparsecheckout") && !entry.ends_with("\nfalse"))) {
+        if (entry.starts_with("attr.tree") ||
+            (entry.starts_with("core.sparsecheckout") && !entry.ends_with("\nfalse"))) {
             return {};
         }
     }
@@ -169,7 +124,8 @@ std::string checkout_conditions(const git::Git& git, const fs::path& common_dir)
 
 std::optional<Strings> paths_to_update(const git::Git& git, const std::string& from, const std::string& to) {
     const Outcome diff =
-        from == to ? Outcome{} : git.attempt({"diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", from, to});
+        from == to ? Outcome{}
+                   : git.attempt({"diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", from, to});
     const Strings paths = split(diff.out, '\0');
     const auto is_attributes = [](const fs::path& path) { return path.filename() == ".gitattributes"; };
     return diff.ok() && std::ranges::none_of(paths, is_attributes) ? std::optional(paths) : std::nullopt;
@@ -180,7 +136,7 @@ std::optional<SpareLabel> read_label(const fs::path& spare) {
     if (lines.size() != 3 || lines[0].starts_with('-')) {
         return std::nullopt;
     }
-    return SpareLabel{lines[0], lines[1], static_cast<std::uint64_t>(parse_integer(lines[2]).value_or(0))};
+    return SpareLabel{lines[0], lines[1], std::strtoull(lines[2].c_str(), nullptr, 10)};
 }
 
 void build_spare(const fs::path& dir, const fs::path& common_dir, const std::string& commit) {
@@ -194,8 +150,8 @@ void build_spare(const fs::path& dir, const fs::path& common_dir, const std::str
                              .with_env("GIT_INDEX_FILE", spare / index_file);
     const std::string conditions = checkout_conditions(git, common_dir);
     const auto change_index = [&](const Strings& args, const std::string& input) {
-        Strings all{"-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c", "core.untrackedCache=false",
-                    "-c", "core.hooksPath=/dev/null"};
+        Strings all{"-c", "core.splitIndex=false",     "-c", "core.fsmonitor=false",
+                    "-c", "core.untrackedCache=false", "-c", "core.hooksPath=/dev/null"};
         append(all, args);
         git.output(all, input);
     };
@@ -203,14 +159,13 @@ void build_spare(const fs::path& dir, const fs::path& common_dir, const std::str
     const auto [plain, filtered] = split_by_filter(git);
     change_index({"checkout-index", "--index", "-z", "--stdin"}, plain);
     write_file(spare / filtered_file, filtered);
-    std::string listing;
-    list_folder(spare, tree_folder, listing);
-    write_file(spare / listing_file, listing);
+    write_listing(spare);
     age_index(spare / index_file);
     if (checkout_conditions(git, common_dir) != conditions) {
         throw Error("git's settings changed while a spare was being made");
     }
-    write_file(spare / label_file, fmt::format("{}\n{}\n{}\n", commit, conditions, seal_of(spare, commit)));
+    write_file(spare / label_file,
+               fmt::format("{}\n{}\n{}\n", commit, conditions, compute_seal(spare).get() + salt(commit)));
     fs::rename(spare, dir / (std::string(ready_prefix) + name));
 }
 
@@ -219,46 +174,55 @@ TakenSpare::TakenSpare(const fs::path& common_dir, const store::Tree& tree)
     for (const fs::path& spare : ready_spares(spares_dir(tree.path.parent_path(), common_dir))) {
         if (rename(spare.c_str(), m_dir.c_str()) == 0) {
             m_home = spare;
-            m_seal = std::async(std::launch::async, [this] { return seal_of(m_dir, read_label(m_dir).value().commit); });
+            m_look = std::async(std::launch::async, [this, base = tree.base] { return look(base); });
             return;
         }
     }
 }
 
 TakenSpare::~TakenSpare() {
-    m_seal = {};
+    m_look = {};
     if (std::error_code error; !m_home.empty() && rename(m_dir.c_str(), m_home.c_str()) != 0) {
         fs::remove_all(m_dir, error);
     }
+}
+
+std::optional<TakenSpare::Look> TakenSpare::look(const std::string& base) const {
+    const SpareLabel label = read_label(m_dir).value();
+    const auto changed = paths_to_update(git::Git(m_common_dir), label.commit, base);
+    return changed ? std::optional(Look{label, *changed, compute_seal(m_dir, *changed)}) : std::nullopt;
 }
 
 void TakenSpare::spoil() {
     m_home.replace_filename("spent-" + random_hex(8));
 }
 
-bool TakenSpare::fill(const store::Tree& tree, const std::string& commit) {
-    if (m_home.empty()) {
+bool TakenSpare::try_fill(const store::Tree& tree) {
+    const std::string conditions = checkout_conditions(git::Git(tree.path), m_common_dir);
+    std::optional<Look> found = m_look.get();
+    if (!found || conditions.empty() || found->label.conditions != conditions) {
         return false;
     }
+    spoil();
     const fs::path files = m_dir / tree_folder;
+    // The folder that git has just made shows the caller's umask.
+    if (fs::status(files).permissions() != fs::status(tree.path).permissions()) {
+        return false;
+    }
+    fs::rename(tree.path / ".git", files / ".git");
+    fs::rename(files, tree.path);
+    bring_up_to_date(m_dir, tree, found->label.commit, found->changed);
+    if (found->seal.get() + salt(found->label.commit) != found->label.seal) {
+        throw Error("the spare was touched");
+    }
+    install_index(m_dir / index_file, tree.admin_dir);
+    return true;
+}
+
+bool TakenSpare::fill(const store::Tree& tree) {
     const std::string link = read_file(tree.path / ".git");
     try {
-        const git::Git git(tree.path);
-        const SpareLabel label = read_label(m_dir).value();
-        const auto changed = paths_to_update(git, label.commit, commit);
-        if (!changed || label.conditions != checkout_conditions(git, m_common_dir)) {
-            return false;
-        }
-        spoil();
-        // The folder that git has just made shows the caller's umask.
-        if (m_seal.get() != label.seal || fs::status(files).permissions() != fs::status(tree.path).permissions()) {
-            return false;
-        }
-        fs::rename(tree.path / ".git", files / ".git");
-        fs::rename(files, tree.path);
-        bring_up_to_date(m_dir, tree, {label.commit, commit}, *changed);
-        install_index(m_dir / index_file, tree.admin_dir);
-        return true;
+        return try_fill(tree);
     } catch (const std::exception&) {
         spoil();
         fs::rename(tree.path, m_dir / "failed");

@@ -34,7 +34,7 @@ std::optional<Strings> paths_to_update(const git::Git& git, const std::string& f
 struct SpareLabel {
     std::string commit;
     std::string conditions;
-    std::uint64_t seal = 0; ///< from the inode, size and times of each of its files and folders
+    std::uint64_t seal = 0;
 };
 
 /// Nothing if it is missing or damaged.
@@ -50,16 +50,27 @@ public:
     TakenSpare(const fs::path& common_dir, const store::Tree& tree);
     ~TakenSpare();
 
-    /// Makes it the files and the index of `tree`, which is registered and empty, at `commit`.
+    /// Whether there was one.
+    explicit operator bool() const { return !m_home.empty(); }
+
+    /// Makes it the files and the index of `tree`, which is registered, empty and at its base.
     /// False, with the tree still empty, wherever the result could differ from git's own.
-    bool fill(const store::Tree& tree, const std::string& commit);
+    bool fill(const store::Tree& tree);
 
 private:
-    fs::path m_common_dir;
-    fs::path m_home; ///< where it goes back to; empty if none was taken
-    fs::path m_dir;
-    std::future<std::uint64_t> m_seal;
+    struct Look {
+        SpareLabel label;
+        Strings changed;
+        std::future<std::uint64_t> seal;
+    };
 
+    fs::path m_common_dir;
+    fs::path m_home; ///< where it goes back to
+    fs::path m_dir;
+    std::future<std::optional<Look>> m_look;
+
+    std::optional<Look> look(const std::string& base) const;
+    bool try_fill(const store::Tree& tree);
     void spoil();
 };
 
