@@ -23,3 +23,8 @@ add_dependencies(roost_bench roost)
 target_include_directories(roost_bench PRIVATE .)
 target_link_libraries(roost_bench PRIVATE roost_core)
 target_precompile_headers(roost_bench PRIVATE ../cmake/precompiled.h)
+
+# Links only in the Fuzz build type, with clang: see scripts/fuzz.
+add_executable(roost_fuzz EXCLUDE_FROM_ALL fuzz/entry.cpp support/parsers.cpp)
+target_include_directories(roost_fuzz PRIVATE .)
+target_link_libraries(roost_fuzz PRIVATE roost_core -fsanitize=fuzzer)

@@ -35,7 +35,10 @@ Command command_of(Strings argv, const Strings& args) {
 
 /// We are a subreaper, so whatever a test started and left, daemons too, ends up as our child.
 std::vector<platform::ProcessInfo> children() {
-    while (waitpid(-1, nullptr, WNOHANG) > 0) {
+    for (int status = 0; waitpid(-1, &status, WNOHANG) > 0;) {
+        if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGSEGV || WTERMSIG(status) == SIGABRT)) {
+            report_leak("a tmux server, a daemon or another background process crashed");
+        }
     }
     auto processes = platform::all_processes();
     std::erase_if(processes, [](const auto& process) { return process.parent != getpid(); });
@@ -140,6 +143,10 @@ Sandbox::~Sandbox() {
             run(command_of({"tmux", "-N", "-S", tmux_socket(), "kill-server"}, {}));
         }
         end_children();
+        const std::string log = read_file_if_present(run_dir() / "daemon.log").value_or("");
+        if (contains(log, "Sanitizer") || contains(log, "runtime error")) {
+            report_leak(log);
+        }
         run({.argv = {"chmod", "-R", "u+rwX", root}});
         fs::remove_all(root);
     } catch (const std::exception& error) {
