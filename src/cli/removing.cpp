@@ -1,5 +1,6 @@
 #include "roost/cli/removing.h"
 
+#include <algorithm>
 #include <unistd.h>
 
 #include <fmt/format.h>

@@ -1,5 +1,6 @@
 // The survey's looks at what stands in the way of a removal.
 
+#include <algorithm>
 #include <thread>
 #include <unistd.h>
 

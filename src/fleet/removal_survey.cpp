@@ -2,6 +2,8 @@
 
 #include "roost/fleet/removal_survey.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "roost/util/paths.h"

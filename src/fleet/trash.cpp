@@ -1,5 +1,6 @@
 #include "roost/fleet/trash.h"
 
+#include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
@@ -62,7 +63,10 @@ std::string resolve_trashed(const std::string& given, const Entries& entries) {
 
 /// Newest first: an agent's tree and its record may have gone at different times.
 Entries entries_of_agent(const std::string& given, Entries entries) {
-    const std::string id = resolve_trashed(given, entries);
+    // An entry's own name reaches past a later agent with the same id.
+    const auto named = std::ranges::find(entries, given, &TrashEntry::name);
+    const std::string id = named == entries.end() ? resolve_trashed(given, entries) : named->record.id;
+    entries.erase(named == entries.end() ? named : named + 1, entries.end());
     std::erase_if(entries, [&](const TrashEntry& entry) { return entry.record.id != id; });
     std::ranges::reverse(entries);
     const Time created = entries.front().record.created;

@@ -18,7 +18,7 @@ std::optional<FileLock> lock_repository_of(const TrashEntry& entry) {
 
 [[noreturn]] void refuse(const TrashEntry& entry, const std::string& cause, const std::string& next_step) {
     throw Error(fmt::format("cannot bring back {}: {}", entry.record.id, cause),
-                fmt::format("{} Then run `roost undo {}` again.", next_step, entry.record.id));
+                fmt::format("{} Then run `roost undo {}`.", next_step, entry.name));
 }
 
 bool has_files(const TrashEntry& entry) {

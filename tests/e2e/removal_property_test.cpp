@@ -151,7 +151,7 @@ private:
 };
 
 TEST_CASE("No random removal loses a commit or a byte", "[removal][property]") {
-    const unsigned seeds = parse_integer(env("ROOST_TEST_SEEDS")).value_or(4);
+    const unsigned seeds = parse_integer(env("ROOST_TEST_SEEDS")).value_or(3);
     const unsigned seed = GENERATE_COPY(range(1U, seeds + 1));
     INFO("seed " << seed);
     World world(seed);

@@ -195,12 +195,11 @@ TEST_CASE("undo overwrites nothing that has taken a name", "[removal]") {
     const Outcome refused = box.roost({"undo", "a"});
     CHECK(refused.status == 1);
     CHECK_THAT(refused.err, has("cannot bring back a"));
-    CHECK(box.json({"trash"}).size() == 1);
+    const std::string entry = box.json({"trash"}).at(0)["entry"];
     box.play(give_back);
-    if (!take.starts_with("roost")) {
-        box.ok({"undo", "a"});
-        CHECK(read_file(tree / "a.txt") == "x\n");
-    }
+    CHECK_THAT(refused.err, has("roost undo " + entry));
+    box.ok({"undo", entry});
+    CHECK(read_file(tree / "a.txt") == "x\n");
 }
 
 TEST_CASE("undo leaves a branch that has moved where it is", "[removal]") {

@@ -28,6 +28,7 @@ Json item_json(const fleet::TrashItem& item) {
     const workspace::TrashEntry& entry = item.entry;
     const auto or_null = [](bool applies, const std::string& text) { return applies ? Json(text) : Json(); };
     return {{"id", entry.record.id},
+            {"entry", entry.name},
             {"reason", entry.reason},
             {"project", or_null(!entry.record.project.empty(), entry.record.project)},
             {"removed", format_time(entry.time)},

@@ -25,7 +25,8 @@ Verb describe() {
     return {.summary = "Bring back a removed agent, or the whole last removal",
             .details = "Restores the branch, the tree with its ignored files, and the record. Disposable folders do "
                        "not come back. Nothing that has since taken one of the names is overwritten.",
-            .parameters = {{"[ID]", "An agent in `roost trash`, or a unique prefix"}, {"--json", json_help}},
+            .parameters = {{"[ID]", "An agent in `roost trash`, a unique prefix, or an entry's name"},
+                           {"--json", json_help}},
             .example = "roost undo fix-login",
             .run = run};
 }
