@@ -119,7 +119,8 @@ void Board::draw_body(Grid& grid, Rect room, Time time) {
     const Agent* agent = list.selected();
     Rect list_box = room;
     m_card_box = {};
-    if (agent != nullptr && zoomed) {
+    const bool replying = entry && !entry->subjects.empty();
+    if (agent != nullptr && (zoomed || (replying && room.height < least_height_for_both))) {
         m_card_box = std::exchange(list_box, {});
     } else if (agent != nullptr && room.width >= side_by_side_width) {
         list_box.width = std::min(room.width * 56 / 100, 130);

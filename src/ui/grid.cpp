@@ -1,6 +1,7 @@
 #include "roost/ui/grid.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <utf8proc.h>
 

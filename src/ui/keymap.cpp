@@ -60,7 +60,9 @@ int direction(int index) {
 
 void choose(Controls& controls, int index) {
     const Agent& agent = *controls.board.list.selected();
-    if (index < std::ssize(agent.choices)) {
+    if (controls.board.card_box().height == 0) {
+        controls.board.zoomed = true; // nobody should pick a choice unseen
+    } else if (index < std::ssize(agent.choices)) {
         controls.operations.answer(agent, std::to_string(index + 1));
     }
 }

@@ -26,6 +26,10 @@ std::shared_ptr<Dialog> Operations::show(Dialog dialog) {
     return m_board.dialogs.emplace_back(std::make_shared<Dialog>(std::move(dialog)));
 }
 
+void Operations::announce(const std::string& title, Content content, Style border) {
+    show({.title = title, .content = std::move(content), .border = border, .unasked = true});
+}
+
 void Operations::perform(const Act& act) {
     m_board.running.push_back(act.doing);
     m_runner.run(
@@ -45,9 +49,7 @@ void Operations::finish(const Act& act, const Outcome& outcome) {
             m_drafts[act.draft] = act.input;
         }
         const std::string kept = act.draft.empty() ? "" : "\n\nYour text is kept: press the same key to edit it.";
-        show({.title = "Failed " + act.doing,
-              .content = notice(complaint(outcome) + kept, ink::plain),
-              .border = ink::red});
+        announce("Failed " + act.doing, notice(complaint(outcome) + kept, ink::plain), ink::red);
         return;
     }
     if (!act.done.empty()) {
@@ -57,9 +59,7 @@ void Operations::finish(const Act& act, const Outcome& outcome) {
         act.then(outcome);
     }
     if (const std::size_t warning = outcome.err.find("warning: "); warning != std::string::npos) {
-        show({.title = "While " + act.doing,
-              .content = notice(std::string(trim(outcome.err.substr(warning))), ink::plain),
-              .border = ink::yellow});
+        announce("While " + act.doing, notice(std::string(trim(outcome.err.substr(warning))), ink::plain), ink::yellow);
     }
 }
 
@@ -117,6 +117,7 @@ void Operations::with_terminal(std::function<void(Environment)> use) {
 }
 
 void Operations::ask(Entry entry) {
+    m_leaving = false;
     entry.editor.set_text(std::exchange(m_drafts[entry.draft], {}));
     m_board.entry = std::move(entry);
     m_runner.with_environment([](const Environment&) {}); // have it ready by the time the text is

@@ -39,7 +39,7 @@ void Operations::carry_out(const std::string& doing, const std::string& host, co
         const Strings removed = ids_of(rows);
         const auto tree_stays = [](const Json& row) { return string_at(row, "worktree") == "kept"; };
         if (!outcome.ok() || std::ranges::any_of(rows, tree_stays)) {
-            show({.title = "After " + doing, .content = removal_content(rows, true), .border = ink::yellow});
+            announce("After " + doing, removal_content(rows, true), ink::yellow);
         } else if (removed.empty()) {
             report("✓ There was nothing to remove", ink::green);
         } else {

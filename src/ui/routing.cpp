@@ -49,10 +49,10 @@ void answer_dialog(Controls& controls, const Input& input) {
                                                     {"pageup", -10}, {"ctrl-d", 10}, {"ctrl-u", -10}};
     Board& board = controls.board;
     Dialog& dialog = *board.dialog();
+    const bool closing_letter = !dialog.unasked && (input.is("n") || input.is("q") || input.is("?"));
     if (input.is("y") && dialog.on_confirm) {
         controls.operations.confirm_dialog();
-    } else if (cancels(input) || input.is("n") || input.is("q") || input.is("?") ||
-               (input.is("enter") && !dialog.on_confirm)) {
+    } else if (cancels(input) || closing_letter || (input.is("enter") && !dialog.on_confirm)) {
         board.dialogs.pop_front();
     } else {
         dialog.top += scrolls.contains(input.text) ? scrolls.at(input.text) : 3 * wheel_rows(input);

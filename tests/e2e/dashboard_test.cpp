@@ -1,9 +1,9 @@
 #include <csignal>
 
 #include "roost/git/repository.h"
-#include "roost/store/insights.h"
 #include "support/catch.h"
-#include "support/sandbox.h"
+#include "support/github.h"
+#include "support/ssh_host.h"
 
 using namespace roost;
 using namespace roost::test;
@@ -164,19 +164,17 @@ TEST_CASE("A start that fails says why and keeps the task", "[dashboard]") {
     terminal.type("ncarefully worded");
     terminal.press({"Enter"});
     CHECK_THAT(terminal.wait_for("Your text is kept"), has("no-such-program"));
-    terminal.press({"Escape", "n"});
+    terminal.press({"n", "q", "Escape", "n"});
     terminal.wait_for("❯ carefully worded");
 }
 
 TEST_CASE("The dashboard filters and follows the mouse and opens a request", "[dashboard]") {
     const Project box;
+    GitHub github(box);
+    github.set(12, "roost/alpha");
     box.start_idle("alpha");
     box.start_idle("beta");
     box.script("browser", "echo \"$1\" >\"$HOME/opened\"");
-    store::update_insights("alpha", [](store::Insights& all) {
-        all.requests = {{12, "open", "Fix", "https://x.test/12?a&b"}};
-    });
-    box.ok({"unpin", "alpha"}); // has the daemon read the record again
     const Terminal terminal(box, {"env", "BROWSER=browser", "roost"}, 300, 30);
     terminal.wait_for("─ ○ beta");
     terminal.type("\x1b[<0;20;5M");
@@ -185,10 +183,42 @@ TEST_CASE("The dashboard filters and follows the mouse and opens a request", "[d
     terminal.wait_for("─ ○ beta");
     terminal.type("/#12");
     wait_until_gone(terminal, "beta");
+    terminal.wait_for("─ ○ alpha");
     terminal.press({"Enter", "o"});
-    wait_until("the browser", [&] { return read_file_if_present(box.home / "opened") == "https://x.test/12?a&b\n"; });
+    wait_until("the browser",
+               [&] { return read_file_if_present(box.home / "opened") == "http://github.localhost/me/app/pull/12\n"; });
     terminal.press({"Escape"});
     terminal.wait_for("beta");
+}
+
+TEST_CASE("The dashboard acts on the agent of another host and not on its namesake here", "[dashboard]") {
+    const Project box;
+    SshHost big(box, "big");
+    box.configure(big.table());
+    box.start_idle("same");
+    big.sh("roost new --name same 'ask: From afar?'");
+    const Terminal terminal(box, {"roost"});
+    terminal.wait_for("big:same");
+    terminal.wait_for("Needs input");
+    terminal.press({"w", "a"});
+    terminal.type("--near");
+    terminal.press({"Enter"});
+    terminal.wait_for("● --near");
+    CHECK(box.status("same")["summary"] == "answer 1");
+    big.stop();
+    terminal.wait_for("no link to big");
+}
+
+TEST_CASE("The task prompt keeps lines that were typed before it started", "[dashboard]") {
+    const Project box;
+    const Terminal terminal(box, {"bash", "-c", "until [ -e ~/go ]; do sleep 0.05; done; roost key new '' ''"});
+    terminal.paste("early\nbird");
+    terminal.wait_for("bird");
+    write_file(box.home / "go", "");
+    terminal.wait_for("❯ early");
+    terminal.press({"s", "Enter"});
+    box.wait_for_agents(1);
+    CHECK(box.json({"ls"}).at(0)["task"] == "early\nbirds");
 }
 
 TEST_CASE("The dashboard reconnects and its pane is live again after the daemon is killed", "[dashboard][carrier]") {

@@ -152,6 +152,13 @@ TEST_CASE("The bottom line offers the keys that apply", "[ui]") {
     CHECK_THAT(scene.draw(), has("p park") && has("L land") && !has("choose"));
 }
 
+TEST_CASE("A small screen shows the question while it is being answered", "[ui]") {
+    Scene scene;
+    scene.add("a", State::waiting).question = "Deploy now?";
+    scene.board.entry = Entry{.title = "Answer a", .subjects = {"a"}};
+    CHECK_THAT(scene.draw(40, 10), has("┃ Deploy now?") && has("Answer a"));
+}
+
 TEST_CASE("Ages ask for a repaint only when they would read differently", "[ui]") {
     Scene scene;
     scene.draw();

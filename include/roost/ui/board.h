@@ -18,6 +18,7 @@ struct Dialog {
     std::function<void()> on_confirm; ///< unset: there is nothing to confirm
     Strings subjects;                 ///< the agents that it is about
     int widest = 84;
+    bool unasked = false; ///< it may appear while the person types, so no letter closes it
     int top = 0;
 };
 

@@ -73,6 +73,7 @@ private:
     void finish(const Act& act, const Outcome& outcome);
     void ask(Entry entry);
     std::shared_ptr<Dialog> show(Dialog dialog);
+    void announce(const std::string& title, Content content, Style border);
     void confirm(const Agent& agent, const std::string& title, const std::string& text, const std::string& verb,
                  const Act& act);
     bool still_there(const Strings& ids);
