@@ -45,6 +45,10 @@ target_link_libraries(roost_core
   PRIVATE PkgConfig::libuv PkgConfig::utf8proc ${ncursesw_LINK_LIBRARIES} tomlplusplus::tomlplusplus CLI11::CLI11
           ${CMAKE_DL_LIBS})
 target_precompile_headers(roost_core PRIVATE cmake/precompiled.h)
+# These parts spend their time waiting on git and the network, so a quicker build costs them nothing.
+set(waiting_sources ${sources})
+list(FILTER waiting_sources INCLUDE REGEX "/src/(cli|config|fleet|forge|remote|workspace)/")
+set_source_files_properties(${waiting_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(src/util/version.cpp PROPERTIES COMPILE_DEFINITIONS ROOST_VERSION="${PROJECT_VERSION}")
 
 add_executable(roost src/main.cpp)
