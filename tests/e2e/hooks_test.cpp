@@ -106,7 +106,7 @@ TEST_CASE("A project's hooks run among the user's once they are allowed", "[hook
     sandbox.start_idle("ignored");
     CHECK_FALSE(contains(wait_for_text(store::session_log_file("ignored"), "last answer 1"), "second"));
 
-    sandbox.ok({"allow", "--force"});
+    sandbox.ok({"allow"});
     sandbox.start_idle("allowed");
     const std::string log = wait_for_text(store::session_log_file("allowed"), "last answer 1");
     CHECK(log.find("\nfirst\n") < log.find("\nsecond\n"));

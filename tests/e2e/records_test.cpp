@@ -71,7 +71,7 @@ TEST_CASE("A record tells an agent's history after its tree is gone", "[records]
     CHECK(contains(read_file(folder / "session.log"), "  state stopped: "));
     CHECK(contains(read_file(folder / "config-snapshot.toml"), "MY_TOKEN=*** true"));
     CHECK(contains(sandbox.sh("jq -r .state trace.jsonl", folder), "working\n"));
-    CHECK(sandbox.sh("find . -maxdepth 1 -perm /077", folder).empty());
+    CHECK(fs::status(folder).permissions() == fs::perms::owner_all);
 }
 
 TEST_CASE("Resume works from any folder and after the tree was deleted", "[records][carrier]") {
@@ -89,6 +89,30 @@ TEST_CASE("Resume works from any folder and after the tree was deleted", "[recor
     CHECK(meta_of("a")["ended"].is_null());
     CHECK(texts_of(sandbox.json({"logs", "a"})).ends_with("|answer 1|run: tail -n 1 f|kept"));
     CHECK_FALSE(path_taken(store::record_dir("a") / "trace.jsonl"));
+}
+
+// The fixture stands for records already on users' disks: never write it again with a later roost.
+TEST_CASE("A record of format 1 opens whole", "[records]") {
+    const Sandbox sandbox;
+    sandbox.configure("retention_days = 0");
+    const fs::path fixture = source_dir() / "tests/fixtures/records/format-1";
+    fs::copy(fixture, make_private_dir(store::records_dir()), fs::copy_options::recursive);
+
+    const Json stored = json_file(fixture / "greet/meta.json");
+    const Json understood = parse_json(record_to_text(store::load_record("greet")), "the record");
+    for (const Json& change : Json::diff(stored, understood)) {
+        CHECK(change["op"] == "add");
+    }
+    const Json status = sandbox.status("greet");
+    CHECK(status["state"] == "failed");
+    CHECK(status["exit"] == 3);
+    CHECK(status["branch"] == "roost/greet");
+    CHECK(sandbox.json({"logs", "greet"}) == json_file(fixture / "greet/conversation.json"));
+    CHECK(contains(sandbox.ok({"logs", "greet"}), "\noutput\nchanged\n"));
+    CHECK(sandbox.sh("roost events greet --json | jq -c 'del(.id)'") + "\n" ==
+          read_file(fixture / "greet/events.jsonl"));
+    CHECK(read_file(store::session_log_file("greet")) == read_file(fixture / "greet/session.log"));
+    CHECK(sandbox.json({"checkpoints", "greet"}).size() == 4);
 }
 
 TEST_CASE("The closing figures come from the transcript", "[records]") {
@@ -181,7 +205,9 @@ TEST_CASE("Logs can show only the last messages", "[records]") {
 
 TEST_CASE("Logs shows a command's output and keeps escape sequences off the terminal", "[records]") {
     const Sandbox sandbox;
-    sandbox.ok({"new", "--exec", "seq 3", "--name", "job"});
+    sandbox.ok({"new", "--exec", "seq 2; until [ -e ~/go ]; do sleep 0.05; done; echo 3", "--name", "job"});
+    wait_until("its output so far", [&] { return sandbox.ok({"logs", "job"}).ends_with("output\n1\n2"); });
+    write_file(sandbox.home / "go", "");
     sandbox.wait_for("job", "done");
     CHECK(sandbox.ok({"logs", "job"}).ends_with("output\n1\n2\n3"));
     store::append_event("job", {.name = "idle", .source = "emit", .text = "a\x1b]0;title\ab"});
@@ -255,10 +281,11 @@ TEST_CASE("The mirror follows no link out of the repository", "[records]") {
 TEST_CASE("Old records expire unless a tree or unlanded work remains", "[records]") {
     const Sandbox sandbox;
     sandbox.make_repository();
-    for (const std::string id : {"landed", "unlanded", "untouched", "tree", "pinned", "young"}) {
+    for (const std::string id : {"landed", "unlanded", "untouched", "tree", "moved", "pinned", "young"}) {
         const std::string tree = sandbox.start_idle(id)["worktree"];
         sandbox.sh(id.ends_with("landed") ? fmt::format("c . {0} {0}", id) : "true", tree);
-        sandbox.ok({"stop", id, "--force", "--worktree", id == "tree" ? "keep" : "delete"});
+        sandbox.ok({"stop", id, "--force", "--worktree", id == "tree" || id == "moved" ? "keep" : "delete"});
+        sandbox.sh(id == "moved" ? "git worktree move " + shell_quote(tree) + " ../elsewhere" : "true");
         store::update_record(id, [&](store::Record& record) {
             record.ended -= Duration(24h * (id == "young" ? 29 : 31)).count();
             record.pinned = id == "pinned";
@@ -267,13 +294,13 @@ TEST_CASE("Old records expire unless a tree or unlanded work remains", "[records
     sandbox.sh("git merge -q --squash roost/landed; git commit -qm Land");
     sandbox.configure("retention_days = 0");
     fleet::expire_records(terminal_console());
-    REQUIRE(store::record_ids().size() == 6);
+    REQUIRE(store::record_ids().size() == 7);
 
     sandbox.configure("");
     sandbox.ok({"daemon", "stop"});
     sandbox.ok({"ls"});
-    wait_until("two records have expired", [] { return store::record_ids().size() <= 4; });
-    CHECK(store::record_ids() == Strings{"pinned", "tree", "unlanded", "young"});
+    wait_until("two records have expired", [] { return store::record_ids().size() <= 5; });
+    CHECK(store::record_ids() == Strings{"moved", "pinned", "tree", "unlanded", "young"});
     CHECK_FALSE(sandbox.sh("git branch --list roost/landed").empty());
     sandbox.ok({"undo", "landed"});
     fleet::expire_records(terminal_console());

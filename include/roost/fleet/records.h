@@ -12,6 +12,9 @@ void refresh_record(const std::string& id);
 /// The same for each, with a warning in place of an exception. Returns whether all went well.
 bool refresh_records(const Strings& ids, Console& console);
 
+/// What the agent's pane has printed: from tmux while it is live, afterwards from `agent.log`.
+std::string pane_output(const std::string& id);
+
 /// Copies what changed in the record to `.roost/sessions/` in its main checkout.
 void mirror_record(const store::Record& record);
 

@@ -61,9 +61,9 @@ void show_conversation(const store::Record& record, std::optional<std::size_t> l
                         : show_tool(message, full));
     };
     store::read_conversation(record.id, show, last);
-    const auto output = spoke ? std::nullopt : read_file_if_present(store::record_dir(record.id) / "agent.log");
-    if (output && !output->empty()) {
-        pager.write("\n" + paint("output", Colour::green) + "\n" + block(*output, ""));
+    const bool wanted = !spoke || store::load_status(record.id).state == store::State::failed;
+    if (const std::string output = wanted ? fleet::pane_output(record.id) : ""; !trim(output).empty()) {
+        pager.write("\n" + paint("output", Colour::green) + "\n" + block(output, ""));
     }
 }
 
@@ -86,8 +86,8 @@ Exit run(const Arguments& given) {
 
 Verb describe() {
     return {.summary = "Show an agent's conversation",
-            .details = "Works for any agent that has a record, with or without a pane or a tree. For a command, or a "
-                       "program that reports no answers, it shows the output that was saved when its pane closed. At a "
+            .details = "Works for any agent that has a record, with or without a pane or a tree. For a command, a "
+                       "program that reports no answers, or one that failed, it also shows its pane's output. At a "
                        "terminal it uses $PAGER, else less.",
             .parameters = {{"[ID]", "The agent"},
                            {"--last N", "Only the last N messages"},
