@@ -116,17 +116,15 @@ void List::draw(Grid& grid, Rect box, const Line& title, Time time) {
 }
 
 Duration List::until_ages_change(Time time) const {
-    Duration soonest = 0ms;
+    // Whole steps of the clock, so that all rows share one repaint.
+    Duration step = 20s;
     for (int row = 0; row < height(); ++row) {
         const bool shown = row == m_cursor || (row >= m_top && row < m_top + m_room.height);
-        if (const Agent* agent = m_rows[row].agent; agent != nullptr && shown) {
-            const Duration age(std::max<Time>(0, time - agent->since));
-            // Whole seconds of the clock, so that many young agents share one repaint.
-            const Duration wait = age < 1min ? 1s - Duration(time) % 1s : 1min - age % 1min;
-            soonest = soonest == 0ms ? wait : std::min(soonest, wait);
+        if (const Agent* agent = m_rows[row].agent; agent != nullptr && shown && Duration(time - agent->since) < 1min) {
+            step = 1s;
         }
     }
-    return soonest;
+    return m_rows.empty() ? 0ms : step - Duration(time) % step;
 }
 
 } // namespace roost::ui

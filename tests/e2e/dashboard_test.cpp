@@ -205,6 +205,11 @@ TEST_CASE("The dashboard acts on the agent of another host and not on its namesa
     terminal.press({"Enter"});
     terminal.wait_for("● --near");
     CHECK(box.status("same")["summary"] == "answer 1");
+    terminal.press({"Enter"});
+    wait_until("it to be watched there",
+               [&] { return big.sh("roost status same --json | grep -c 'watched.:true' || :") == "1"; });
+    terminal.press({"C-b", "d"});
+    terminal.wait_for("Agents by need");
     big.stop();
     terminal.wait_for("no link to big");
 }

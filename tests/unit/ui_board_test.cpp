@@ -159,13 +159,16 @@ TEST_CASE("A small screen shows the question while it is being answered", "[ui]"
     CHECK_THAT(scene.draw(40, 10), has("┃ Deploy now?") && has("Answer a"));
 }
 
-TEST_CASE("Ages ask for a repaint only when they would read differently", "[ui]") {
+TEST_CASE("Ages ask for a repaint each second only while one counts seconds", "[ui]") {
     Scene scene;
     scene.draw();
     CHECK(scene.board.list.until_ages_change(noon) == 0ms);
     scene.add("a", State::idle, 130'000);
     scene.draw();
-    CHECK(scene.board.list.until_ages_change(noon) == 50s);
+    CHECK(scene.board.list.until_ages_change(noon) == 20s);
+    scene.add("b", State::idle, 5000);
+    scene.draw();
+    CHECK(scene.board.list.until_ages_change(noon + 300) == 700ms);
 }
 
 TEST_CASE("A patch is shown by file and hunk", "[ui]") {

@@ -26,7 +26,7 @@ public:
 
     void draw(Grid& grid, Rect box, const Line& title, Time time);
 
-    /// How long until an age on show reads differently; zero if none is on show.
+    /// How long until the ages on show are due to be drawn again; zero if none is on show.
     Duration until_ages_change(Time time) const;
 
 private:
