@@ -98,7 +98,7 @@ void attach_there(const std::string& id, const std::string& session) {
 
 std::string remote_agent_in(const std::string& pane) {
     const tmux::Line show{{"display-message", "-p", "-t", pane, "#{pane_start_command}"}};
-    const Strings words = split(trim(replace_all(tmux::ask(tmux::caller_socket(), show).output, "\"", "")), ' ');
+    const Strings words = split(trim(replace_all(tmux::tell(tmux::caller_socket(), show), "\"", "")), ' ');
     return words.size() > 2 && words[words.size() - 2] == "remote-window" ? words.back() : "";
 }
 

@@ -2,6 +2,7 @@
 
 #include "roost/fleet/remote.h"
 #include "roost/remote/wire.h"
+#include "roost/util/paths.h"
 #include "roost/util/unicode.h"
 #include "support/catch.h"
 #include "support/random_text.h"
@@ -29,8 +30,12 @@ struct Fleet : Sandbox {
 
     Json wait_for_row(const std::string& id, const std::string& state, bool stale = false) const {
         Json last;
-        wait_until(id + " to be listed as " + state,
-                   [&] { return (last = row(id))["state"] == state && last["stale_since"].is_null() != stale; });
+        try {
+            wait_until(id + " to be listed as " + state,
+                       [&] { return (last = row(id))["state"] == state && last["stale_since"].is_null() != stale; });
+        } catch (const Error& error) {
+            throw Error(error.what() + ("; its row: " + dump_json(last)) + "\n" + read_file(run_dir() / "daemon.log"));
+        }
         return last;
     }
 
@@ -302,8 +307,23 @@ TEST_CASE("A key in the window of a host's agent acts on that agent and not on t
     box.sh(inside + "TMUX_PANE=" + pane + " roost attach big:far");
     const std::string window = box.tmux({"list-panes", "-a", "-f", "#{==:#W,big:far}", "-F", "#{pane_id}"});
     box.sh(inside + "roost key kill nobody " + window);
-    box.wait_for_row("big:far", "stopped");
+    CAPTURE(window, box.tmux({"list-panes", "-a", "-F", "#{pane_id} #W #{session_windows} #{pane_start_command}"}));
     CHECK(box.status("near")["state"] == "idle");
+    REQUIRE(box.status("big:far")["state"] == "stopped");
+    box.wait_for_row("big:far", "stopped");
+}
+
+TEST_CASE("A question on a host shows in our widget and as a notice", "[remote][carrier]") {
+    const Fleet box;
+    box.start_there("far");
+    box.start_tmux();
+    box.tmux({"set", "-g", "status-left", "waiting=#{roost_waiting} ", ";", "set", "-g", "status-left-length", "30"});
+    box.sh("TMUX=" + box.tmux_socket().native() + ",1,0 roost key loaded");
+    const Terminal terminal(box, {"tmux", "attach", "-t", "home"});
+    terminal.wait_for("waiting=0");
+    box.big.sh("roost emit waiting --id far --text 'May #(I)?'");
+    CHECK_THAT(terminal.wait_for("big:far"), has("May #(I)?"));
+    terminal.wait_for("waiting=1");
 }
 
 TEST_CASE("new on a host can attach outside tmux", "[remote]") {
