@@ -6,6 +6,7 @@
 
 #include "roost/store/insights.h"
 #include "roost/store/status.h"
+#include "roost/util/error.h"
 #include "roost/util/paths.h"
 
 namespace roost::fleet {
@@ -54,6 +55,24 @@ Surveys current_surveys(const git::Git& git, const Records& records, Strings& lo
         surveys[id] = workspace::load_survey(id);
     }
     return surveys;
+}
+
+/// The caller's list may be older than the standings, and dropping an agent would cost all its comparisons.
+void add_known(Records& records, const Strings& known, const fs::path& common_dir) {
+    std::set<std::string> missing(known.begin(), known.end());
+    for (const store::Record& record : records) {
+        missing.erase(record.id);
+    }
+    for (const std::string& id : missing) {
+        try {
+            auto record = store::find_record(id);
+            if (record && record->tree && !record->shares_tree && record->git_dir == common_dir) {
+                records.push_back(std::move(*record));
+            }
+        } catch (const Error&) {
+            continue; // `ls` reports a damaged record
+        }
+    }
 }
 
 bool publish(const std::string& id, const workspace::Standing& standing, const std::string& main_branch) {
@@ -110,13 +129,14 @@ Records by_staleness(Records records) {
     return records;
 }
 
-Refreshed refresh_insights(const fs::path& common_dir, const Records& records, Console& console) {
+Refreshed refresh_insights(const fs::path& common_dir, Records records, Console& console) {
     const FileLock lock(make_private_dir(run_dir() / "locks") / ("standings-" + fingerprint(common_dir.native())));
     workspace::Standings last = workspace::load_standings(common_dir);
     Strings known;
     for (const auto& agent : last.agents) {
         known.push_back(agent.first);
     }
+    add_known(records, known, common_dir);
     Refreshed refreshed;
     if (!records.empty()) {
         const store::Record& first = records[0];

@@ -4,6 +4,7 @@
 
 #include "roost/fleet/check.h"
 #include "roost/fleet/checkpoints.h"
+#include "roost/fleet/lifecycle.h"
 #include "roost/fleet/lookup.h"
 #include "roost/fleet/removal.h"
 #include "roost/fleet/turns.h"
@@ -180,7 +181,11 @@ private:
         }
         store::append_event(record.id, {.name = "not_landed", .source = "roost", .text = landing.reason});
         try {
-            send(record.id, turn, m_console);
+            if (store::is_finished(ipc::get_agent(record.id).state)) {
+                resume(record.id, turn, m_console);
+            } else {
+                send(record.id, turn, m_console);
+            }
             landing.told = true;
             landing.hint = fmt::format("It has been told. Afterwards: `roost wait {0} && roost land {0}`", record.id);
         } catch (const Error& error) {

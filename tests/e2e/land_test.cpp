@@ -42,6 +42,8 @@ TEST_CASE("Land rebases and checks each in turn and hands failures back and goes
     box.sh("export GIT_AUTHOR_NAME=Agent GIT_AUTHOR_DATE='1000000000 +0530'; sed -i 4s/.*/d/ f; git commit -qam last",
            box.start("d"));
     box.start("fresh");
+    box.ok({"kill", "b"});
+    box.ok({"park", "c"});
     const std::string branches = "git rev-parse roost/b roost/c origin/main; git ls-remote origin";
     const std::string before = box.sh(branches);
 

@@ -23,6 +23,6 @@ struct Refreshed {
 
 /// Compares the agents with each other and with the main branch, from their surveys. A tree is looked at again only if
 /// its HEAD has moved. `records` are all of the repository's agents that still have a tree of their own.
-Refreshed refresh_insights(const fs::path& common_dir, const std::vector<store::Record>& records, Console& console);
+Refreshed refresh_insights(const fs::path& common_dir, std::vector<store::Record> records, Console& console);
 
 } // namespace roost::fleet

@@ -43,6 +43,8 @@ public:
         watch_refs();
     }
 
+    bool busy() const override { return !m_due.empty(); }
+
 private:
     struct Pending {
         int jobs = 0;
@@ -56,6 +58,7 @@ private:
     std::map<fs::path, std::vector<fs::file_time_type>> m_stamps;
     std::map<fs::path, Time> m_fetched;
     std::set<fs::path> m_due;
+    std::set<fs::path> m_refreshing;
     loop::Timer m_soon;
     loop::Timer m_watch;
 
@@ -128,16 +131,28 @@ private:
 
     void refresh(const fs::path& repository) {
         m_due.insert(repository);
-        m_soon.start(0ms, [this] {
-            auto ids = repositories();
-            for (const fs::path& due : std::exchange(m_due, {})) {
-                m_stamps[due] = ref_stamps(due);
-                m_jobs.add({.lane = "insights " + due.native(),
-                            .args = {"refresh-insights", due},
-                            .input = ids[due],
-                            .done = std::bind_front(&Review::reload_printed, this)});
-            }
-        });
+        m_soon.start(0ms, [this] { start_refreshes(); });
+    }
+
+    /// A repository has one job at a time, and all that happens meanwhile calls for one more.
+    void start_refreshes() {
+        std::vector<fs::path> ready;
+        std::ranges::set_difference(m_due, m_refreshing, std::back_inserter(ready));
+        auto ids = ready.empty() ? std::map<fs::path, std::string>{} : repositories();
+        for (const fs::path& repository : ready) {
+            m_refreshing.insert(m_due.extract(repository));
+            m_stamps[repository] = ref_stamps(repository);
+            m_jobs.add({.lane = "insights " + repository.native(),
+                        .args = {"refresh-insights", repository},
+                        .input = ids[repository],
+                        .done = [this, repository](const Outcome& outcome) {
+                            m_refreshing.erase(repository);
+                            if (m_due.contains(repository)) {
+                                refresh(repository);
+                            }
+                            reload_printed(outcome);
+                        }});
+        }
     }
 
     /// One lane for all repositories, so that these never crowd out a checkpoint.
