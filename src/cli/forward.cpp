@@ -71,6 +71,17 @@ std::optional<std::string> take_file(Strings& words) {
     return std::nullopt;
 }
 
+/// `attach --client NAME` names a tmux client of this machine.
+fleet::Viewer viewer_of(const Strings& words) {
+    const auto option =
+        std::ranges::find_if(words, [](const std::string& word) { return word.starts_with("--client"); });
+    if (words[0] != "attach" || option == words.end()) {
+        return {};
+    }
+    return {.client = contains(*option, "=") || option + 1 == words.end() ? option->substr(option->find('=') + 1)
+                                                                          : option[1]};
+}
+
 remote::Call describe_call(Strings words) {
     const std::optional<std::string> file = take_file(words);
     const bool lasting = !fleet::only_reads(words[0]);
@@ -132,7 +143,7 @@ int forward(const remote::Host& host, Strings words, bool named_by_id) {
     const remote::Ending ending = call_and_show(host, call);
     fleet::note_reached(host);
     if (!ending.attach.empty()) {
-        fleet::attach(host.name + ":" + ending.attach, terminal_console());
+        fleet::attach(host.name + ":" + ending.attach, terminal_console(), viewer_of(call.words));
     }
     return ending.status;
 }

@@ -326,6 +326,22 @@ TEST_CASE("A question on a host shows in our widget and as a notice", "[remote][
     terminal.wait_for("waiting=1");
 }
 
+TEST_CASE("attach opens a host's agent at the client that is named", "[remote]") {
+    const Fleet box;
+    box.start_there("far");
+    box.start_tmux();
+    box.tmux({"new-session", "-d", "-s", "other"});
+    const Terminal first(box, {"tmux", "attach", "-t", "home"});
+    first.wait_for("[home]");
+    const Terminal second(box, {"tmux", "attach", "-t", "other"});
+    second.wait_for("[other]");
+    for (const std::string session : {"home", "other"}) {
+        const std::string client = box.tmux({"list-clients", "-t", session, "-F", "#{client_name}"});
+        box.sh("TMUX=" + box.tmux_socket().native() + ",1,0 roost attach big:far --client " + client);
+        CHECK(box.tmux({"display-message", "-p", "-t", session + ":", "#W"}) == "big:far");
+    }
+}
+
 TEST_CASE("new on a host can attach outside tmux", "[remote]") {
     const Fleet box;
     const Terminal terminal(box, {"sh", "-c", "roost --host big new --attach hello; echo status $?"});
