@@ -180,7 +180,11 @@ Invocation prepare_invocation(const config::Settings& settings, const store::Rec
     if (record.exec) {
         return {.argv = {"/bin/sh", "-c", "--", record.task}};
     }
-    const config::Adapter adapter = config::find_adapter(settings, record.agent);
+    config::Adapter adapter = config::find_adapter(settings, record.agent);
+    if (!adapter.untrusted.empty() && !may_trust(settings, record) &&
+        !is_trusted(adapter, record.dir, record.project)) {
+        adapter.command = adapter.untrusted;
+    }
     Origin origin = load_origin(record.id);
     const Opening workable = workable_opening(adapter, record, origin, opening);
     Invocation invocation = invoke(settings, record, adapter, workable, origin);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "roost/agents/memory.h"
+#include "roost/agents/origin.h"
 #include "roost/util/unicode.h"
 
 namespace roost::agents {
@@ -21,7 +22,7 @@ bool flag_at(const store::Event& event, const char* name) {
 void expect_turn(Status& status, Time time) {
     remember(status, Fact::open);
     remember(status, Fact::expected, time);
-    forget(status, {Fact::begun, Fact::background, Fact::interrupted, Fact::calm});
+    forget(status, {Fact::begun, Fact::shown, Fact::background, Fact::interrupted, Fact::calm});
     status.error.clear();
 }
 
@@ -46,7 +47,7 @@ void take_late_answer(Status& status, const store::Event& event) {
     if (!event.text.empty()) {
         status.answer = event.text;
         status.summary = one_line(event.text, summary_width);
-        forget(status, {Fact::blank});
+        forget(status, {Fact::blank, Fact::interrupted});
     }
     if (const std::string error = string_at(event.data, "error"); !error.empty()) {
         status.error = one_line(error, 2 * summary_width);
@@ -87,12 +88,13 @@ void take_idle(Status& status, const store::Event& event) {
     if (recall(status, Fact::open) == 0) {
         take_late_answer(status, event);
     }
+    remember(status, Fact::task_unseen, flag_at(event, "background") ? 1 : 0);
     remember(status, Fact::scheduled, flag_at(event, "scheduled") ? 1 : 0);
     end_turn(status,
              {.answer = event.text,
               .error = string_at(event.data, "error"),
               .interrupted = flag_at(event, "interrupted"),
-              .background = flag_at(event, "background")},
+              .background = flag_at(event, "background") || recall(status, Fact::task_shown) != 0},
              "it reported idle", event.time);
 }
 
@@ -108,7 +110,9 @@ std::shared_ptr<const Rules> rules_for(const config::Settings& settings, const s
     // Compiled patterns are large, so agents with equal config share them.
     static std::map<std::string, std::weak_ptr<const Rules>> shared;
     const config::Adapter adapter = config::find_adapter(settings, record.agent);
-    std::string key = adapter.name;
+    const bool awaits_history =
+        !adapter.screen.loaded.empty() && store::is_valid_id(record.id) && load_origin(record.id).continued;
+    std::string key = fmt::format("{} {}", adapter.name, awaits_history);
     for (const auto& row : config::adapter_keys()) {
         key += config::show_key(row, adapter);
     }
@@ -118,7 +122,11 @@ std::shared_ptr<const Rules> rules_for(const config::Settings& settings, const s
     static std::mutex mutex;
     const std::scoped_lock lock(mutex);
     auto rules = shared[key].lock();
-    shared[key] = rules = rules ? rules : std::make_shared<const Rules>(adapter);
+    if (!rules) {
+        auto made = std::make_shared<Rules>(adapter);
+        made->awaits_history = awaits_history;
+        shared[key] = rules = made;
+    }
     return rules;
 }
 

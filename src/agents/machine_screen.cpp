@@ -16,6 +16,7 @@ constexpr Time quiet_span = 2000;    // without output, a program with no other 
 constexpr Time redraw_span = 500;    // a screen has caught up with what happened
 constexpr Time hook_span = 2000;     // a hook that was going to come has come
 constexpr Time pickup_span = 4000;   // a turn that was given has begun
+constexpr Time loading_span = 60000; // it has loaded a conversation, whatever its screen shows
 constexpr Time startup_span = 10000; // a known program has drawn its input box
 
 bool knows(const Status& status, Fact fact) {
@@ -58,8 +59,12 @@ Time calm_deadline(const Status& status, const Rules& rules, const Screen& scree
         return calm + (rules.adapter.hooks && knows(status, Fact::blank) ? startup_span : pickup_span);
     }
     const std::string page = page_of(screen);
-    const bool ended = !status.reports || rules.interrupted.matches(page);
-    return calm + (ended ? redraw_span : hook_span);
+    if (!status.reports || rules.interrupted.matches(page)) {
+        return calm + redraw_span;
+    }
+    // On a busy machine a hook can be seconds ahead of the screen.
+    const bool caught_up = knows(status, Fact::shown) || knows(status, Fact::escaped) || rules.error.matches(page);
+    return calm + (caught_up ? hook_span : startup_span);
 }
 
 void see_question(Status& status, const Rules& rules, const std::string& page, Time time) {
@@ -68,6 +73,7 @@ void see_question(Status& status, const Rules& rules, const std::string& page, T
     status.question = std::move(question.text);
     status.choices = std::move(question.choices);
     remember(status, Fact::on_screen);
+    remember(status, Fact::shown, recall(status, Fact::begun));
     forget(status, {Fact::asked});
 }
 
@@ -78,6 +84,7 @@ void see_work(Status& status, Time time) {
     }
     if (!status.reports || knows(status, Fact::open)) {
         begin_turn(status);
+        remember(status, Fact::shown);
     }
     forget(status, {Fact::calm});
     if (status.state != State::working) {
@@ -106,13 +113,16 @@ void see_rest(Status& status, const Rules& rules, const Screen& screen, bool bac
             (busy && status.state == State::idle)) {
             remember(status, Fact::background, background && !knows(status, Fact::open) ? 1 : 0);
             enter(status, busy ? State::working : State::idle,
-                  background ? "a background task is running" : "its screen shows its input box", time);
+                  knows(status, Fact::open) ? "it has a turn to take"
+                  : background              ? "a background task is running"
+                                            : "its screen shows its input box",
+                  time);
         }
         if (status.state != State::working) {
             return;
         }
     }
-    if (background && turn_is_over(status)) {
+    if ((background || knows(status, Fact::task_unseen)) && turn_is_over(status)) {
         forget(status, {Fact::calm});
     } else if (!knows(status, Fact::calm)) {
         remember(status, Fact::calm, time);
@@ -143,14 +153,34 @@ void see_unknown(Status& status, const Rules& rules, const Screen& screen, Time 
     }
 }
 
+/// Some programs take input before they have loaded the conversation, and would give it to an empty one.
+bool still_loading(Status& status, const Rules& rules, const std::string& page, Time time) {
+    if (!rules.awaits_history || knows(status, Fact::known)) {
+        return false;
+    }
+    const Time since = knows(status, Fact::loading) ? recall(status, Fact::loading) : time;
+    const bool loading = !rules.loaded.matches(page) && time < since + loading_span;
+    remember(status, Fact::loading, loading ? since : 0);
+    forget(status, {Fact::unknown});
+    return loading;
+}
+
 void follow_patterns(Status& status, const Rules& rules, const Screen& screen, Time time) {
     const std::string page = page_of(screen);
     const Reading reading = read_page(rules, page);
+    if ((reading.input || (knows(status, Fact::loading) && !reading.question)) &&
+        still_loading(status, rules, page, time)) {
+        return;
+    }
     const bool at_rest = reading.input || (!rules.input && rules.working);
     if (at_rest) {
         status.caveat = knows(status, Fact::plain) ? "" : status.caveat;
         remember(status, Fact::known);
         forget(status, {Fact::unknown, Fact::plain});
+    }
+    remember(status, Fact::task_shown, reading.background ? 1 : 0);
+    if (reading.background) {
+        forget(status, {Fact::task_unseen});
     }
     if (reading.question) {
         see_question(status, rules, page, time);
@@ -196,6 +226,9 @@ Time next_look(const Status& status, const Rules& rules, const Screen& screen) {
     if (!goes_by_patterns(status, rules)) {
         const bool by_output = !status.reports && !rules.is_command && status.state != State::idle;
         return by_output && !knows(status, Fact::on_screen) ? quiet_deadline(status, screen) : queue_deadline(status);
+    }
+    if (knows(status, Fact::loading) && status.state != State::waiting) {
+        return recall(status, Fact::loading) + loading_span;
     }
     if (knows(status, Fact::asked)) {
         return recall(status, Fact::asked) + hook_span;

@@ -11,9 +11,10 @@ using store::State;
 using store::Status;
 
 const char* name_of(Fact fact) {
-    constexpr std::array names{"open",      "begun",       "queued",  "expected", "blank", "background",
-                               "scheduled", "interrupted", "escaped", "reported", "asked", "on_screen",
-                               "calm",      "known",       "unknown", "plain"};
+    constexpr std::array names{"open",      "begun",       "shown",      "loading",    "queued",
+                               "expected",  "blank",       "background", "task_shown", "task_unseen",
+                               "scheduled", "interrupted", "escaped",    "reported",   "asked",
+                               "on_screen", "calm",        "known",      "unknown",    "plain"};
     static_assert(names.size() == static_cast<std::size_t>(Fact::plain) + 1);
     return names.at(static_cast<std::size_t>(fact));
 }
@@ -74,7 +75,7 @@ void end_turn(Status& status, const TurnEnd& end, const std::string& evidence, T
         remember(status, Fact::interrupted, end.interrupted ? 1 : 0);
     }
     const std::int64_t queued = end.interrupted ? 0 : recall(status, Fact::queued);
-    forget(status, {Fact::open, Fact::begun, Fact::expected, Fact::asked, Fact::calm});
+    forget(status, {Fact::open, Fact::begun, Fact::shown, Fact::expected, Fact::asked, Fact::calm});
     remember(status, Fact::queued, std::max<std::int64_t>(queued - 1, 0));
     remember(status, Fact::background, end.background ? 1 : 0);
     if (queued > 0) {

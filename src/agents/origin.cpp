@@ -14,6 +14,7 @@ template <class Io>
 void fields(Io& io, agents::Origin& origin) {
     io("dir", origin.dir);
     io.time("launched", origin.launched);
+    io("continued", origin.continued);
     io("callers_variables", origin.callers_variables);
     io("program_home", origin.program_home);
     io("fork", origin.fork);
@@ -77,6 +78,7 @@ void note_launch(Origin origin, const config::Adapter& adapter, const store::Rec
     }
     origin.dir = record.dir;
     origin.launched = now();
+    origin.continued = opening.kind != Opening::Kind::fresh;
     if (adapter.transcript == "gemini" && origin.program_home.empty()) {
         origin.program_home = gemini_home();
     }

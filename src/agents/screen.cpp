@@ -44,9 +44,10 @@ std::string AnyOf::find(const std::string& text) const {
 }
 
 Rules::Rules(const config::Adapter& source)
-    : adapter(source), input(source.screen.input), empty(source.screen.empty), working(source.screen.working),
-      background(source.screen.background), waiting(source.screen.waiting), interrupted(source.screen.interrupted),
-      error(source.screen.error), subject(source.screen.subject), free_text(source.screen.free_text) {}
+    : adapter(source), input(source.screen.input), empty(source.screen.empty), loaded(source.screen.loaded),
+      working(source.screen.working), background(source.screen.background), waiting(source.screen.waiting),
+      interrupted(source.screen.interrupted), error(source.screen.error), subject(source.screen.subject),
+      free_text(source.screen.free_text) {}
 
 std::string page_of(const Screen& screen) {
     std::string page;
@@ -61,7 +62,7 @@ Reading read_page(const Rules& rules, const std::string& page) {
     Reading reading{.input = rules.input.matches(page)};
     reading.question = !reading.input && rules.waiting.matches(page);
     reading.working = !reading.question && rules.working.matches(page);
-    reading.background = !reading.question && !reading.working && rules.background.matches(page);
+    reading.background = !reading.question && rules.background.matches(page);
     return reading;
 }
 

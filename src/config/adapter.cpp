@@ -46,6 +46,9 @@ void apply_layer(Adapter& adapter, const Value& table) {
             std::ranges::for_each(value.as_table(), check_patterns);
         }
     }
+    if (std::ranges::count(table.items, "command", &Value::key) > 0) {
+        adapter.untrusted.clear();
+    }
     apply_table(adapter_keys(), table, adapter);
     if (adapter.command.empty()) {
         table.reject("has an empty `command`");
@@ -63,7 +66,8 @@ const std::vector<Key<Adapter>>& adapter_keys() {
         {"command", &A::command, "The program and its arguments. Without `{task}`, the task is typed at it."},
         {"resume", &A::resume, "The command that continues `{conversation}`, whose file is `{transcript}`."},
         {"fork", &A::fork, "The command that copies `{source}` or `{transcript}` to a new `{conversation}`."},
-        {"options", &A::options, "Arguments for all three commands, put before the task."},
+        {"untrusted", &A::untrusted, "Used in place of the built-in `command` where its trust screen will show."},
+        {"options", &A::options, "Arguments for each of those commands, put before the task."},
         {"model", &A::model, "The arguments that select `{model}`."},
         {"trust", &A::trust, "The arguments that trust its tree for one launch, used with `trust = true`."},
         {"trust_store", &A::trust_store, "Whose list of trusted folders it reads.", {"claude", "codex", "gemini"}},
@@ -91,6 +95,7 @@ const std::vector<Key<ScreenPatterns>>& screen_keys() {
     static const std::vector<Key<S>> keys{
         {"input", &S::input, "Its input box is showing."},
         {"empty", &S::empty, "The box holds no draft. Faint text counts as absent."},
+        {"loaded", &S::loaded, "A resumed or forked conversation is showing, for a program that draws its box first."},
         {"working", &S::working, "A turn is running."},
         {"background", &S::background, "A background task is running."},
         {"waiting", &S::waiting, "A question is showing. Ignored while the input box is."},

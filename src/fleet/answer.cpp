@@ -16,6 +16,8 @@ using store::State;
 
 constexpr Duration patience = 10s;
 constexpr Duration settle = 200ms;
+constexpr Duration tick_span = 3s;
+constexpr Duration deaf_span = 400ms; // a dialog that has just opened ignores keys, against accidents
 
 Error not_answered(const std::string& id, const std::string& why) {
     return Error(fmt::format("not answered: {}", why), fmt::format("Look at it with `roost attach {}`.", id));
@@ -41,6 +43,30 @@ void await_status(const std::string& id, const std::function<bool(const store::A
         {id}, [&](const auto& agents) { return wanted(agents[0]); }, 3s);
 }
 
+void await_reaction(const Keyboard& keyboard, const store::AgentView& agent, const agents::Question& question) {
+    // A choice may get its tick just before the dialog closes. Where several can be chosen, the tick is all.
+    const Time ticks_count = now() + tick_span.count();
+    const auto moved_on = [&](const Look& look) {
+        const agents::Question shown = agents::read_question(keyboard.rules(), look.page);
+        return !look.reading.question || shown.text != question.text ||
+               (shown.choices != question.choices && now() > ticks_count) ||
+               store::load_status(agent.id).since != agent.since;
+    };
+    bool reacted = true;
+    try {
+        reacted = keyboard.await(moved_on, patience).has_value();
+    } catch (const Error&) {
+        // The answer may have been to leave.
+    }
+    if (!reacted) {
+        throw Error(fmt::format("the keys were pressed, but {} shows the same question", agent.id),
+                    fmt::format("Look at it with `roost attach {}`.", agent.id));
+    }
+    await_status(agent.id, [&](const store::AgentView& later) {
+        return later.since != agent.since || later.question != agent.question || now() > ticks_count;
+    });
+}
+
 } // namespace
 
 void answer(const std::string& id, const std::string& choice) {
@@ -62,8 +88,8 @@ void answer(const std::string& id, const std::string& choice) {
     const auto question =
         look.reading.question ? agents::read_question(keyboard.rules(), look.page) : agents::Question{};
     const agents::Reply reply = agents::plan_reply(keyboard.rules(), question, words);
+    std::this_thread::sleep_for(look.reading.question ? deaf_span : 0ms);
     move_to_choice(keyboard, question, reply);
-    const std::string before = keyboard.look().page;
     store::append_event(id, {.name = "answered", .source = "roost", .text = words});
     keyboard.announce(agents::Typing::answer);
     keyboard.press(reply.keys);
@@ -76,21 +102,7 @@ void answer(const std::string& id, const std::string& choice) {
     if (!look.reading.question) {
         return;
     }
-    // A title may blink, so only the rows show a change.
-    const auto rows = [](const std::string& page) { return page.substr(0, page.rfind('\n')); };
-    bool changed = true;
-    try {
-        changed =
-            keyboard.await([&](const Look& later) { return rows(later.page) != rows(before); }, patience).has_value();
-    } catch (const Error&) {
-        // The answer may have been to leave.
-    }
-    if (!changed) {
-        throw not_answered(id, fmt::format("{} still shows the question", id));
-    }
-    await_status(id, [&](const store::AgentView& later) {
-        return later.state != State::waiting || later.since != agent.since || later.question != agent.question;
-    });
+    await_reaction(keyboard, agent, question);
 }
 
 bool interrupt(const std::string& id) {

@@ -77,6 +77,14 @@ Look await_input(const Keyboard& keyboard, const store::AgentView& agent) {
         return look.reading.input || look.reading.question || !keyboard.rules().input ||
                recall(status, Fact::plain) != 0;
     };
+    // The turn before this one may still be on its way in, through the same input box.
+    keyboard.await(
+        [&](const Look& look) {
+            const store::Status status = store::load_status(id);
+            return !keyboard.rules().input || look.reading.question || recall(status, Fact::open) == 0 ||
+                   recall(status, Fact::begun) != 0;
+        },
+        box_patience);
     const bool seen_before = recall(store::load_status(id), Fact::known) != 0;
     std::optional<Look> look = keyboard.await(ready, seen_before ? 3s : startup_patience);
     if (!look) {

@@ -106,7 +106,9 @@ void park_and_resume(const RealAgent& real) {
     INFO(parked.err);
     STEP(real, "a", parked.ok());
     CHECK(real.result("a").out == "Mock answer 2.\n");
-    REQUIRE(real.turn("a", "MOCK_HI") == "Mock answer 3.");
+    const std::string answer = real.turn("a", "MOCK_HI");
+    INFO(real.describe("a"));
+    REQUIRE(answer == "Mock answer 3.");
     CHECK(real.status("a")["conversation"] == before["conversation"]);
     CHECK_THAT(real.ok({"logs", "a"}), has("Mock answer 1."));
 }
@@ -172,7 +174,7 @@ void runs_in_background(const std::string& cli) {
         real.ok({"answer", "a", "y"});
     }
     STEP(real, "a", real.result("a").out == "Tool finished.\n");
-    STEP(real, "a", real.status("a")["state"] == "working");
+    CHECK_THAT(string_at(real.wait_for("a", "working"), "evidence"), has("background"));
     real.wait_for("a", "idle");
 }
 

@@ -148,7 +148,8 @@ std::string RealAgent::describe(const std::string& id) const {
     const std::string pane = string_at(agent, "pane");
     return (pane.empty() ? read_file_if_present(record / "agent.log").value_or("")
                          : tmux({"capture-pane", "-p", "-t", pane})) +
-           "\n" + sh("tail -n 8 events.jsonl | cut -c -300; cat state.json", record);
+           "\n" +
+           sh("tail -n 12 events.jsonl | jq -c '[.time[14:], .event, .hook, .text[:60]]'; jq -c . state.json", record);
 }
 
 } // namespace roost::test

@@ -9,10 +9,14 @@ namespace roost::agents {
 enum class Fact {
     open,        ///< a turn was given or began, and has not ended
     begun,       ///< the agent itself showed that it took up the open turn
+    shown,       ///< its screen has shown the open turn, so that showing it no more means something
+    loading,     ///< since when it has shown its input box but not yet its history
     queued,      ///< how many turns were typed during this one
     expected,    ///< since when a turn has been open that has not begun
     blank,       ///< the conversation has had no turn, so its program has nothing to resume
     background,  ///< the last turn left a task running
+    task_shown,  ///< its screen showed a background task at the last look
+    task_unseen, ///< a hook told of a background task that the screen has not shown
     scheduled,   ///< it has set itself a later turn, which parking would lose
     interrupted, ///< the last turn was cut short
     escaped,     ///< roost pressed the interrupt keys, and has typed nothing since

@@ -9,6 +9,7 @@ namespace roost::agents {
 struct Origin {
     fs::path dir;
     Time launched = 0;
+    bool continued = false;    ///< it opened a conversation that has history
     Strings callers_variables; ///< those of the adapter's `environment` that the caller had set otherwise
     fs::path program_home;     ///< where a program that cannot report its transcript keeps it
 

@@ -8,6 +8,7 @@ namespace roost::config {
 struct ScreenPatterns {
     Strings input;
     Strings empty;
+    Strings loaded;
     Strings working;
     Strings background;
     Strings waiting;
@@ -24,6 +25,7 @@ struct Adapter {
     Strings command;
     Strings resume; ///< empty: it cannot resume, so it is never parked
     Strings fork;
+    Strings untrusted;
     Strings options;
     Strings model;
     Strings trust;

@@ -33,16 +33,18 @@ struct Notice {
 
 /// Empty if the change is not worth a notice.
 std::string verb_for(const Mark& before, const store::AgentView& agent) {
+    // Its parent takes a child's answer, so that is no news for a person.
+    const bool is_child = !agent.parent.empty();
     if (agent.state == State::waiting) {
         return before.state != State::waiting || (!before.question.empty() && before.question != agent.question)
                    ? "is waiting"
                    : "";
     }
     if (agent.state == State::done || agent.state == State::failed) {
-        return !store::is_live(before.state) ? "" : agent.state == State::done ? "is done" : "failed";
+        return !store::is_live(before.state) ? "" : agent.state == State::failed ? "failed" : is_child ? "" : "is done";
     }
     if (agent.turns > before.turns && store::is_live(agent.state)) {
-        return agent.error.empty() ? "finished its turn" : "hit an error";
+        return !agent.error.empty() ? "hit an error" : is_child ? "" : "finished its turn";
     }
     return "";
 }
@@ -70,6 +72,15 @@ void ring(const tmux::Client& client, const std::string& text) {
     if (terminal && isatty(terminal.get()) != 0) {
         loop::guarded([&] { write_all(terminal.get(), fmt::format("\x1b]9;{}\a\a", text), client.name); });
     }
+}
+
+/// Until tmux 3.6 a message stops the client's panes from being redrawn, which is why it is brief.
+void show(ServerTracker& server, const tmux::Client& client, const std::string& text, Duration delay) {
+    tmux::Line line = tmux::show_message(client.name, text, delay);
+    if (server.listing().version >= tmux::Version{3, 6}) {
+        line[0].insert(line[0].begin() + 1, "-C");
+    }
+    server.link().request(line);
 }
 
 class Notices : public Service {
@@ -129,16 +140,17 @@ private:
                                     .timeout = 10s,
                                     .mostly_waits = true});
             } else {
-                show_people(way == "terminal", "roost: " + compose(notices));
+                const bool urgent = std::ranges::count(notices, "is waiting", &Notice::verb) > 0;
+                show_people(way == "terminal", "roost: " + compose(notices), urgent ? 3s : 1500ms);
             }
         }
     }
 
-    void show_people(bool at_terminal, const std::string& text) {
+    void show_people(bool at_terminal, const std::string& text, Duration delay) {
         for (const auto& [socket, tracked] : m_context.tracker.servers()) {
-            tracked->list([at_terminal, text, &server = *tracked] {
+            tracked->list([at_terminal, text, delay, &server = *tracked] {
                 for (const tmux::Client& client : server.people()) {
-                    at_terminal ? ring(client, text) : server.link().request(tmux::show_message(client.name, text));
+                    at_terminal ? ring(client, text) : show(server, client, text, delay);
                 }
             });
         }
