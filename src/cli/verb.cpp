@@ -52,7 +52,7 @@ void Arguments::at_most_one_of(const Strings& names) const {
     }
 }
 
-std::string Arguments::text_or_file(std::string_view name) const {
+std::string Arguments::text_or_file(std::string_view name, bool may_be_empty) const {
     constexpr std::size_t max_text = 1 << 20;
     at_most_one_of({std::string(name), "--file"});
     if (!has("--file")) {
@@ -64,9 +64,13 @@ std::string Arguments::text_or_file(std::string_view name) const {
     if (!is_utf8(bytes) || bytes.find('\0') != std::string::npos) {
         throw Error(what + " is not UTF-8 text", "Save it as UTF-8.");
     }
-    std::string_view text = bytes;
+    const std::string unix_lines = replace_all(bytes, "\r\n", "\n");
+    std::string_view text = unix_lines;
     text.remove_prefix(text.starts_with("\ufeff") ? 3 : 0);
-    text.remove_suffix(text.ends_with("\r\n") ? 2 : (text.ends_with('\n') ? 1 : 0));
+    text.remove_suffix(text.ends_with('\n') ? 1 : 0);
+    if (trim(text).empty() && !may_be_empty) {
+        throw Error(what + " is empty");
+    }
     return std::string(text);
 }
 

@@ -217,6 +217,15 @@ TEST_CASE("a start that cannot work says why and leaves nothing", "[lifecycle][c
     CHECK_THAT(refused("roost new task"), has("Did you mean agent?"));
 }
 
+TEST_CASE("a task file saved on Windows reads like a clean one", "[lifecycle]") {
+    const Sandbox box;
+    write_file("task", "\ufeffone\r\n\r\ntwo\r\n");
+    CHECK(box.status(box.ok({"new", "--file", "task"}))["task"] == "one\n\ntwo");
+    CHECK_THAT(box.roost({"new", "--file", "-"}, "\r\n").err, has("the standard input is empty"));
+    CHECK_THAT(box.roost({"new", "--file", "-"}, std::string("\xff\xfeo\0", 4)).err, has("is not UTF-8"));
+    CHECK(box.json({"ls"}).size() == 1);
+}
+
 TEST_CASE("slips at the command line get a suggestion", "[lifecycle]") {
     const Sandbox box;
     box.start_idle("fix-login");

@@ -39,9 +39,9 @@ public:
     /// Bad usage if more than one of these was given.
     void at_most_one_of(const Strings& names) const;
 
-    /// The positional `name`, or the content of `--file` (`-` is stdin) less a byte order mark and one final line
-    /// ending. Bad usage if both were given.
-    std::string text_or_file(std::string_view name) const;
+    /// The positional `name`, or the content of `--file` (`-` is stdin) with CRLF as LF, and less a byte order mark and
+    /// one final line ending. Bad usage if both were given.
+    std::string text_or_file(std::string_view name, bool may_be_empty = false) const;
 
 private:
     std::map<std::string, Strings, std::less<>> m_given;

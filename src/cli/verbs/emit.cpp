@@ -16,7 +16,7 @@ Exit run(const Arguments& arguments) {
         throw Error(fmt::format("an event's name takes 1 to {} characters", max_event_name), "", Exit::usage);
     }
     const std::string id = fleet::resolve_id(arguments.value("--id"));
-    store::append_event(id, {.name = name, .source = "emit", .text = arguments.text_or_file("--text")});
+    store::append_event(id, {.name = name, .source = "emit", .text = arguments.text_or_file("--text", true)});
     ipc::wake(id);
     return Exit::done;
 }
