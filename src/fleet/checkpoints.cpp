@@ -1,5 +1,7 @@
 #include "roost/fleet/checkpoints.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "roost/ipc/client.h"
@@ -39,7 +41,9 @@ Turn read_turn(const std::string& id, std::uint64_t offset, Time until) {
         turn.events_read = event.end;
         if (event.name == "sent" || event.name == "working") {
             turn.asked = true;
-            turn.prompt = turn.prompt.empty() ? event.text : turn.prompt;
+            if (turn.prompt.empty()) {
+                turn.prompt = event.data.contains("prompt") ? string_at(event.data, "prompt") : event.text;
+            }
         }
     }
     return turn;

@@ -1,5 +1,7 @@
 #include "roost/fleet/diff.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "roost/config/settings.h"

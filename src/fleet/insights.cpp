@@ -1,5 +1,6 @@
 #include "roost/fleet/insights.h"
 
+#include <algorithm>
 #include <mutex>
 
 #include <fmt/format.h>
@@ -75,6 +76,14 @@ void add_known(Records& records, const Strings& known, const fs::path& common_di
     }
 }
 
+/// Without a main branch, the agents' work is measured from where one of them started.
+git::MainBranch main_or_base(const git::Git& git, const store::Record& record) {
+    const store::Tree& tree = record.tree.value();
+    const git::MainBranch main =
+        git::find_main_branch(git::list_refs(git), config::load_settings(record.project).main_branch, tree.main_hint);
+    return main.local.empty() && main.remote.empty() ? git::MainBranch{tree.base.substr(0, 8), tree.base} : main;
+}
+
 bool publish(const std::string& id, const workspace::Standing& standing, const std::string& main_branch) {
     return store::update_insights(id, [&](store::Insights& insights) {
         insights.ahead = standing.ahead;
@@ -142,8 +151,7 @@ Refreshed refresh_insights(const fs::path& common_dir, Records records, Console&
         const store::Record& first = records[0];
         const git::Git git(first.project);
         const Surveys surveys = current_surveys(git, records, refreshed.changed, console);
-        const git::MainBranch main = git::find_main_branch(
-            git::list_refs(git), config::load_settings(first.project).main_branch, first.tree.value().main_hint);
+        const git::MainBranch main = main_or_base(git, first);
         refreshed.main_branch = main.name;
         refreshed.standings = workspace::update_standings(git, common_dir, std::move(last), surveys, main);
     }

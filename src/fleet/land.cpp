@@ -1,5 +1,7 @@
 #include "roost/fleet/land.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "roost/fleet/check.h"
@@ -181,10 +183,10 @@ private:
         }
         store::append_event(record.id, {.name = "not_landed", .source = "roost", .text = landing.reason});
         try {
-            if (store::is_finished(ipc::get_agent(record.id).state)) {
-                resume(record.id, turn, m_console);
+            if (record.adopted) {
+                send(record.id, turn, m_console); // it may never have had an agent, and none is started for this
             } else {
-                send(record.id, turn, m_console);
+                resume(record.id, turn, m_console);
             }
             landing.told = true;
             landing.hint = fmt::format("It has been told. Afterwards: `roost wait {0} && roost land {0}`", record.id);

@@ -88,11 +88,12 @@ Rewound rewind_tree(const config::Settings& settings, const store::Record& recor
 bool rewind_conversation(const config::Settings& settings, const store::Record& record, const Checkpoint& target,
                          Console& console) {
     store::Status then = store::load_status(record.id);
-    then.conversation = target.conversation;
-    then.transcript = target.transcript;
+    if (target.kind != "start") {
+        then.conversation = target.conversation;
+        then.transcript = target.transcript;
+    }
     try {
-        const auto opening =
-            target.conversation.empty() ? std::nullopt : agents::rewound_opening(settings, record, then, target.time);
+        const auto opening = agents::rewound_opening(settings, record, then, target.time);
         if (!opening) {
             return false;
         }

@@ -1,5 +1,7 @@
 #include "roost/store/checkpoints.h"
 
+#include <algorithm>
+
 #include "roost/store/fields.h"
 #include "roost/store/record.h"
 

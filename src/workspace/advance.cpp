@@ -1,5 +1,7 @@
 #include "roost/workspace/advance.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "roost/util/error.h"

@@ -1,5 +1,6 @@
 #include "roost/workspace/clashes.h"
 
+#include <algorithm>
 #include <array>
 
 #include "roost/git/content.h"

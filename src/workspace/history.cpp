@@ -1,5 +1,6 @@
 #include "roost/workspace/history.h"
 
+#include <algorithm>
 #include <set>
 
 namespace roost::workspace {

@@ -1,5 +1,7 @@
 #include "roost/workspace/rebase.h"
 
+#include <algorithm>
+
 #include "roost/util/error.h"
 #include "roost/util/interrupt.h"
 

@@ -1,5 +1,6 @@
 #include "roost/workspace/restore.h"
 
+#include <algorithm>
 #include <set>
 
 #include <fmt/format.h>

@@ -1,5 +1,6 @@
 #include "roost/workspace/snapshot.h"
 
+#include <algorithm>
 #include <set>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,5 +1,7 @@
 #include "roost/workspace/standings.h"
 
+#include <algorithm>
+
 #include "roost/git/objects.h"
 #include "roost/workspace/checkpoint.h"
 #include "roost/workspace/history.h"
@@ -8,16 +10,17 @@ namespace roost::workspace {
 namespace {
 
 using Ids = std::set<std::string>;
+using Trees = std::map<std::string, std::string>; ///< by commit
 
 /// The tree of each commit, in one call.
-std::map<std::string, std::string> trees_of(const git::Git& git, Ids commits) {
+Trees trees_of(const git::Git& git, Ids commits) {
     commits.erase("");
     Strings args{"rev-parse"};
     for (const std::string& commit : commits) {
         args.push_back(commit + "^{tree}");
     }
     const Strings found = commits.empty() ? Strings{} : split(git.output(args), '\n');
-    std::map<std::string, std::string> trees;
+    Trees trees;
     for (const std::string& commit : commits) {
         trees.emplace(commit, found.at(trees.size()));
     }
@@ -100,11 +103,8 @@ private:
 
     Target measure() {
         History history = history_of(m_displaced, m_mains);
-        Target target;
-        if (!m_mains.empty()) {
-            const bool origin_leads = history.merge_base(m_mains.front(), m_mains.back()) == m_mains.front();
-            target.commit = origin_leads ? m_mains.back() : m_mains.front();
-        }
+        const bool origin_leads = history.merge_base(m_mains.front(), m_mains.back()) == m_mains.front();
+        Target target{.commit = origin_leads ? m_mains.back() : m_mains.front()};
         for (const std::string& id : m_displaced) {
             Standing& standing = m_agents.at(id);
             const History::Distance distance = history.distance(standing.head);
@@ -122,6 +122,32 @@ private:
         return target;
     }
 
+    /// Finds what the changed agents touched, and returns what the main branch has since each of their bases.
+    std::map<std::string, Paths> read_paths(const Target& target, Trees& trees, const git::Git& git) {
+        std::map<std::string, git::TreePair> own;
+        std::map<std::string, git::TreePair> mains;
+        std::vector<git::TreePair> pairs;
+        for (const auto& [id, base] : target.bases) {
+            if (m_changed.contains(id)) {
+                pairs.push_back(own[id] = {trees[m_agents.at(id).fork], m_agents.at(id).tree});
+            }
+            if (!base.empty() && base != target.commit) {
+                pairs.push_back(mains[base] = {trees[base], trees[target.commit]});
+            }
+        }
+        const auto changes = git::compare_trees(git, pairs);
+        for (const auto& [id, pair] : own) {
+            Standing& standing = m_agents.at(id);
+            standing.paths = touched_paths(changes.at(pair));
+            standing.paths.insert(standing.skipped.begin(), standing.skipped.end());
+        }
+        std::map<std::string, Paths> on_main;
+        for (const auto& [base, pair] : mains) {
+            on_main[base] = touched_paths(changes.at(pair));
+        }
+        return on_main;
+    }
+
     void compare_with_main(const Target& target) {
         Ids commits{target.commit};
         Ids ids;
@@ -129,32 +155,14 @@ private:
             commits.insert({base, m_agents.at(id).fork});
             ids.insert(id);
         }
-        auto trees = trees_of(m_git, commits);
+        Trees trees = trees_of(m_git, commits);
         const git::ScratchObjects objects = objects_of(ids);
-        std::vector<git::TreePair> pairs;
-        for (const auto& [id, base] : target.bases) {
-            if (m_changed.contains(id)) {
-                pairs.emplace_back(trees[m_agents.at(id).fork], m_agents.at(id).tree);
-            }
-            if (!base.empty() && base != target.commit) {
-                pairs.emplace_back(trees[base], trees[target.commit]);
-            }
-        }
-        std::map<git::TreePair, Paths> touched;
-        for (const auto& [pair, changes] : git::compare_trees(objects.git(), pairs)) {
-            touched[pair] = touched_paths(changes);
-        }
+        auto on_main = read_paths(target, trees, objects.git());
         std::vector<Match> matches;
         std::vector<Standing*> matched;
         for (const auto& [id, base] : target.bases) {
-            Standing& standing = m_agents.at(id);
-            if (m_changed.contains(id)) {
-                standing.paths = touched[{trees[standing.fork], standing.tree}];
-                standing.paths.insert(standing.skipped.begin(), standing.skipped.end());
-            }
-            if (const Paths& on_main = touched[{trees[base], trees[target.commit]}];
-                base != target.commit && overlap(standing.paths, on_main)) {
-                add_skipped(standing.main_clashes, standing, on_main);
+            if (Standing& standing = m_agents.at(id); overlap(standing.paths, on_main[base])) {
+                add_skipped(standing.main_clashes, standing, on_main[base]);
                 matches.push_back({trees[base], standing.tree, trees[target.commit], &standing.paths});
                 matched.push_back(&standing);
             }

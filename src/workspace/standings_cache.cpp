@@ -4,8 +4,9 @@
 
 namespace roost::workspace {
 
-using store::from_json;
-using store::to_json;
+// The JSON library finds these by the namespace of the type.
+using store::from_json; // NOLINT(misc-unused-using-decls)
+using store::to_json;   // NOLINT(misc-unused-using-decls)
 
 template <class Io>
 void fields(Io& io, Standing& standing) {

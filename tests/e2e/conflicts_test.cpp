@@ -47,6 +47,15 @@ TEST_CASE("An agent that builds on newer commits does not take on their clashes"
     CHECK(clashes(box) == Strings{"a main: f", "stacked main: f"});
 }
 
+TEST_CASE("Committed work clashes also in a repository with no main branch", "[review]") {
+    const ReviewSandbox box;
+    box.sh("git remote remove origin; git switch -q --detach; git branch -qD main");
+    box.sh("c . f a", box.start("a"));
+    CHECK(clashes(box).empty());
+    box.sh("c . f b", box.start("b"));
+    CHECK(clashes(box) == Strings{"a b: f"});
+}
+
 TEST_CASE("The daemon keeps line counts and distances and clashes fresh", "[review][carrier]") {
     const ReviewSandbox box;
     box.start("a");

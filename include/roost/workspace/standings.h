@@ -30,8 +30,8 @@ struct Standings {
 Standings load_standings(const fs::path& common_dir);
 void save_standings(const fs::path& common_dir, const Standings& standings);
 
-/// Brings `last` up to date with these surveys and the main branch. Only what has changed is compared again, and when
-/// nothing has, no git runs.
+/// Brings `last` up to date with these surveys and the main branch, which must exist. Only what has changed is compared
+/// again, and when nothing has, no git runs.
 Standings update_standings(const git::Git& git, const fs::path& common_dir, Standings last,
                            const std::map<std::string, Survey>& surveys, const git::MainBranch& main);
 

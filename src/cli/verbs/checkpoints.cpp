@@ -1,5 +1,7 @@
 #include "roost/fleet/checkpoints.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "roost/cli/verb.h"

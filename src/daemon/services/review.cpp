@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "roost/daemon/service.h"
 
 namespace roost::daemon {
