@@ -100,6 +100,21 @@ std::string find_subject(const Rules& rules, const std::string& page) {
     return join(parts, ": ");
 }
 
+/// The one button whose background differs from the others'.
+std::optional<std::size_t> highlighted(const Strings& buttons, std::string_view coloured) {
+    Strings backgrounds;
+    for (const std::string& label : buttons) {
+        const std::size_t code = coloured.rfind("[48;", coloured.rfind(label));
+        backgrounds.emplace_back(code == std::string::npos ? ""
+                                                           : coloured.substr(code, coloured.find('m', code) - code));
+    }
+    const auto is_odd = [&](const std::string& background) { return std::ranges::count(backgrounds, background) == 1; };
+    if (std::ranges::count_if(backgrounds, is_odd) != 1) {
+        return std::nullopt;
+    }
+    return std::ranges::find_if(backgrounds, is_odd) - backgrounds.begin();
+}
+
 template <class Test>
 std::optional<std::size_t> first_choice(const Question& question, Test test) {
     const auto found = std::ranges::find_if(question.choices, test);
@@ -135,12 +150,15 @@ Reply select(const Question& question, std::size_t index) {
 
 } // namespace
 
-Question read_question(const Rules& rules, const std::string& page) {
+Question read_question(const Rules& rules, const std::string& page, std::string_view coloured) {
     Question question;
     const std::string subject = find_subject(rules, page);
     if (const Strings& buttons = rules.adapter.buttons;
         !buttons.empty() && Pattern(join(buttons, " +")).matches(page)) {
-        return {.text = one_line(subject, text_width), .choices = buttons, .layout = Question::Layout::buttons};
+        return {.text = one_line(subject, text_width),
+                .choices = buttons,
+                .selected = highlighted(buttons, coloured),
+                .layout = Question::Layout::buttons};
     }
     std::vector<Row> rows;
     for (const std::string& line : split(page, '\n')) {

@@ -27,7 +27,7 @@ Error not_answered(const std::string& id, const std::string& why) {
 void move_to_choice(const Keyboard& keyboard, const agents::Question& question, const agents::Reply& reply) {
     keyboard.press(reply.moves);
     const auto marked = [&](const Look& look) {
-        const agents::Question shown = agents::read_question(keyboard.rules(), look.page);
+        const agents::Question& shown = look.question;
         return look.reading.question && shown.text == question.text && shown.selected == reply.target;
     };
     if (reply.target && !keyboard.await(marked, patience)) {
@@ -47,7 +47,7 @@ void await_reaction(const Keyboard& keyboard, const store::AgentView& agent, con
     // A choice may get its tick just before the dialog closes. Where several can be chosen, the tick is all.
     const Time ticks_count = now() + tick_span.count();
     const auto moved_on = [&](const Look& look) {
-        const agents::Question shown = agents::read_question(keyboard.rules(), look.page);
+        const agents::Question& shown = look.question;
         return !look.reading.question || shown.text != question.text ||
                (shown.choices != question.choices && now() > ticks_count) ||
                store::load_status(agent.id).since != agent.since;
@@ -85,8 +85,7 @@ void answer(const std::string& id, const std::string& choice) {
     if (!look.reading.question && !agent.choices.empty()) {
         throw not_answered(id, fmt::format("the question of {} has gone", id));
     }
-    const auto question =
-        look.reading.question ? agents::read_question(keyboard.rules(), look.page) : agents::Question{};
+    const agents::Question& question = look.question;
     const agents::Reply reply = agents::plan_reply(keyboard.rules(), question, words);
     std::this_thread::sleep_for(look.reading.question ? deaf_span : 0ms);
     move_to_choice(keyboard, question, reply);

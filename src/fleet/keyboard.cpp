@@ -62,8 +62,11 @@ Keyboard::Look Keyboard::look() const {
                           .cursor_y = static_cast<int>(parse_integer(rows[1]).value_or(0))};
     const std::string coloured = join({rows.begin() + header_rows, rows.end()}, "\n");
     screen.text = printable(coloured);
-    Look look{.page = agents::page_of(screen), .collects_lines = is_canonical(rows[2])};
-    look.reading = agents::read_page(*m_rules, look.page);
+    const std::string page = agents::page_of(screen);
+    Look look{.reading = agents::read_page(*m_rules, page), .collects_lines = is_canonical(rows[2])};
+    if (look.reading.question) {
+        look.question = agents::read_question(*m_rules, page, coloured);
+    }
     look.draft = agents::holds_draft(*m_rules, screen);
     if (look.draft && look.reading.input) {
         screen.text = agents::without_faint(coloured);

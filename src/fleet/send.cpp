@@ -37,8 +37,7 @@ Error asks_first(const std::string& id, const std::string& question, const Strin
 
 void refuse_question(const Keyboard& keyboard, const Look& look) {
     if (look.reading.question) {
-        const agents::Question question = agents::read_question(keyboard.rules(), look.page);
-        throw asks_first(keyboard.id(), question.text, question.choices);
+        throw asks_first(keyboard.id(), look.question.text, look.question.choices);
     }
 }
 
@@ -107,20 +106,18 @@ Look await_input(const Keyboard& keyboard, const store::AgentView& agent) {
 }
 
 /// A question can open between the paste and the Enter, which would answer it.
-Look await_paste(const Keyboard& keyboard) {
+void await_paste(const Keyboard& keyboard) {
     const auto shown = [](const Look& look) { return look.draft || look.reading.question; };
     if (!keyboard.await(shown, box_patience)) {
         throw not_sent(fmt::format("the text did not appear in the input box of {}", keyboard.id()),
                        fmt::format("Look at it with `roost attach {}`.", keyboard.id()), Exit::failed);
     }
     std::this_thread::sleep_for(settle);
-    Look look = keyboard.look();
-    if (look.reading.question) {
+    if (keyboard.look().reading.question) {
         throw not_sent(
             fmt::format("{} began to ask a question as the text went in", keyboard.id()),
             fmt::format("Reply to it; the text may then stand in its input box: `roost attach {}`.", keyboard.id()));
     }
-    return look;
 }
 
 /// Enter on an empty box does nothing, so pressing again cannot send twice.
@@ -165,7 +162,10 @@ void send(const std::string& id, const std::string& text, Console& console) {
     const std::string note = turn.starts_with('/') && has_box ? "" : store::load_record(id).next_turn_note;
     const std::string whole = note.empty() ? turn : agents::typeable(note) + (has_box ? "\n\n" : " ") + turn;
     const auto announce = [&] {
-        store::append_event(id, {.name = "sent", .source = "roost", .text = whole});
+        store::append_event(id, {.name = "sent",
+                                 .source = "roost",
+                                 .text = whole,
+                                 .data = note.empty() ? Json::object() : Json{{"prompt", turn}}});
         keyboard.announce(agents::Typing::turn);
     };
     if (has_box) {

@@ -45,6 +45,10 @@ void permission(const RealAgent& real) {
         STEP(real, "a", real.roost({"send", "a", "y"}).status == 2);
         STEP(real, "a", real.roost({"answer", "a", "9"}).status == 64);
         STEP(real, "a", !fs::exists(tree_of(real, "a") / "mock.txt"));
+        if (real.name == "opencode") {
+            // Someone has moved to another button.
+            real.tmux({"send-keys", "-t", "roost/a", choice == "n" ? "Right" : "Left"});
+        }
         STEP(real, "a", real.roost({"answer", "a", choice}).ok());
         const Outcome outcome = real.result("a");
         STEP(real, "a", real.status("a")["state"] == "idle");
@@ -116,7 +120,7 @@ void park_and_resume(const RealAgent& real) {
 void fork_it(const RealAgent& real) {
     write_file(tree_of(real, "a") / "notes", "uncommitted\n");
     real.ok({"fork", "a", "--name", "b"});
-    real.wait_for("b", "idle");
+    real.ok({"wait", "b", "--timeout", "90"});
     real.ok({"park", "b"});
     REQUIRE(real.turn("b", "MOCK_HI") == "Mock answer 4.");
     CHECK(read_file(tree_of(real, "b") / "notes") == "uncommitted\n");

@@ -141,6 +141,23 @@ TEST_CASE("an answer becomes keys or is refused", "[agents]") {
     }
 }
 
+TEST_CASE("the selected button is the one in another colour", "[agents]") {
+    const std::string row = "\x1b[48;5;1m Allow once  \x1b[48;5;2m Allow always \x1b[48;5;1m  Reject";
+    CHECK(agents::read_question(*Replay{"opencode"}.rules, recorded("opencode-permission"), row).selected == 1);
+}
+
+TEST_CASE("a resumed program is still starting until its history shows", "[agents]") {
+    Replay agent{"gemini"};
+    auto rules = std::make_shared<agents::Rules>(*agent.rules);
+    rules->awaits_history = true;
+    agent.rules = rules;
+    agent.status = agents::after_launch({}, *rules, true, false, agent.time);
+    const std::string idle = recorded("gemini-idle");
+    CHECK(agent.show_text(replace_all(replace_all(idle, " > -dash MOCK_HI", ""), "✦ Mock answer 1.", "")) ==
+          State::starting);
+    CHECK(agent.show_text(idle) == State::idle);
+}
+
 TEST_CASE("hooks carry a turn and the screen lagging behind changes nothing", "[agents]") {
     Replay agent{"claude"};
     CHECK(agent.hook("SessionStart", {{"session_id", "one"}, {"transcript_path", "/one"}}) == State::starting);

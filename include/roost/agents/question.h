@@ -14,7 +14,8 @@ struct Question {
     Layout layout = Layout::list;
 };
 
-Question read_question(const Rules& rules, const std::string& page);
+/// Which of several buttons is selected shows only in `coloured`, the same rows with their colours.
+Question read_question(const Rules& rules, const std::string& page, std::string_view coloured = {});
 
 /// The key presses that give one answer.
 struct Reply {

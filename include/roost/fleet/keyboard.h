@@ -1,6 +1,7 @@
 #pragma once
 
 #include "roost/agents/machine.h"
+#include "roost/agents/question.h"
 #include "roost/tmux/protocol.h"
 
 namespace roost::fleet {
@@ -12,8 +13,9 @@ fs::path keyboard_lock(const std::string& id);
 class Keyboard {
 public:
     struct Look {
-        std::string page;
+
         agents::Reading reading;
+        agents::Question question; ///< empty unless one shows
         bool draft = false;
         bool collects_lines = false; ///< its terminal is in canonical mode
     };
