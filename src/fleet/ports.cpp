@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "roost/store/status.h"
+#include "roost/fleet/claim.h"
+#include "roost/ipc/client.h"
 #include "roost/util/error.h"
 #include "roost/util/paths.h"
 
@@ -48,18 +49,50 @@ std::int64_t first_gap(const Blocks& blocks, const config::Settings& settings) {
     return port;
 }
 
-/// Takes the block of the first finished agent that has one in the range. False if there is none.
-bool take_from_finished(Blocks& blocks, const config::Settings& settings) {
-    const auto block = std::find_if(blocks.lower_bound(settings.port_base), blocks.end(), [](const auto& row) {
-        const store::Status status = store::load_status(row.second.id);
-        return status.since != 0 && store::is_finished(status.state) && !status.lost;
-    });
-    if (block == blocks.end()) {
-        return false;
+/// The blocks that records hold, and those of starts that have no record yet.
+Blocks blocks_in_use(Blocks blocks) {
+    const Strings starting = claimed_ids();
+    std::erase_if(blocks, [&](const auto& row) { return !contains(starting, row.second.id); });
+    for (const store::Record& record : store::load_records()) {
+        if (record.ports > 0) {
+            blocks[record.port] = {record.ports, record.id};
+        }
     }
-    store::update_record(block->second.id, [](store::Record& record) { record.port = record.ports = 0; });
-    blocks.erase(block);
-    return true;
+    return blocks;
+}
+
+/// Takes up to a tenth of the blocks at once, so that the next starts need not look. False if it found none.
+bool take_from_finished(Blocks& blocks, const config::Settings& settings) {
+    const std::size_t enough = blocks.size() / 10 + 1;
+    Strings taken;
+    for (auto block = blocks.lower_bound(settings.port_base); block != blocks.end() && taken.size() < enough;) {
+        const store::Status status = store::load_status(block->second.id);
+        if (status.since != 0 && store::is_finished(status.state) && !status.lost) {
+            taken.push_back(store::update_record(block->second.id, [](store::Record& record) {
+                                record.port = record.ports = 0;
+                            }).id);
+            block = blocks.erase(block);
+        } else {
+            ++block;
+        }
+    }
+    ipc::reload(taken);
+    return !taken.empty();
+}
+
+/// A removed agent's block stays reserved for as long as there is room, since `undo` may bring the agent back.
+void make_room(Blocks& blocks, const config::Settings& settings) {
+    const auto fits = [&](std::int64_t limit) { return first_gap(blocks, settings) + settings.port_block <= limit; };
+    const bool leaving_safe_range = settings.port_base < first_ephemeral_port && !fits(first_ephemeral_port);
+    if (!fits(port_limit) || (leaving_safe_range && blocks.size() > 2 * store::record_ids().size())) {
+        blocks = blocks_in_use(std::move(blocks));
+    }
+    while (!fits(port_limit)) {
+        if (!take_from_finished(blocks, settings)) {
+            throw Error(fmt::format("no block of {} ports is free from {} up", settings.port_block, settings.port_base),
+                        "Lower `port_base` or `port_block`, or stop some agents.", Exit::blocked);
+        }
+    }
 }
 
 } // namespace
@@ -73,21 +106,15 @@ void assign_ports(const config::Settings& settings, store::Record& record) {
     }
     const fs::path file = state_dir() / "ports";
     const FileLock lock(make_private_dir(run_dir()) / "ports.lock");
-    Blocks blocks = read_blocks(file);
-    std::erase_if(blocks, [&](const auto& row) { return row.second.id == record.id; });
-    const auto fits = [&](std::int64_t limit) { return first_gap(blocks, settings) + settings.port_block <= limit; };
-    // A removed agent keeps its block for as long as there is room, since `undo` may bring it back.
-    if (!fits(settings.port_base < first_ephemeral_port ? first_ephemeral_port : port_limit)) {
-        std::erase_if(blocks, [](const auto& row) { return !path_taken(store::record_dir(row.second.id)); });
-    }
-    while (!fits(port_limit)) {
-        if (!take_from_finished(blocks, settings)) {
-            throw Error(fmt::format("no block of {} ports is free from {} up", settings.port_block, settings.port_base),
-                        "Lower `port_base` or `port_block`, or stop some agents.", Exit::blocked);
-        }
-    }
-    record.port = static_cast<int>(first_gap(blocks, settings));
     record.ports = static_cast<int>(settings.port_block);
+    // A tree that is used again may have its ports written into it.
+    if (const auto earlier = store::find_record(record.id); earlier && earlier->ports == record.ports) {
+        record.port = earlier->port;
+        return;
+    }
+    Blocks blocks = read_blocks(file);
+    make_room(blocks, settings);
+    record.port = static_cast<int>(first_gap(blocks, settings));
     blocks[record.port] = {record.ports, record.id};
     write_blocks(file, blocks);
 }

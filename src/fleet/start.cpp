@@ -245,7 +245,9 @@ private:
         } catch (const std::exception& error) {
             m_console.warn(fmt::format("the next start will clean up after this one: {}", error.what()));
         }
-        throw_if_interrupted();
+        if (interrupted()) {
+            throw Error(fmt::format("interrupted, so {} was not started", m_record.id));
+        }
     }
 };
 

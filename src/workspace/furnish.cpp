@@ -1,6 +1,9 @@
 #include "roost/workspace/furnish.h"
 
+#include <fnmatch.h>
 #include <glob.h>
+#include <set>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -24,14 +27,40 @@ std::string tidy(const fs::path& path) {
                 "Give a path below the top of the checkout, or use a `setup` command.");
 }
 
+bool matches(std::span<const std::string> pattern, std::span<const std::string> path) {
+    if (pattern.empty() || path.empty()) {
+        return pattern.empty() && path.empty();
+    }
+    if (pattern[0] == "**" && (matches(pattern.subspan(1), path) || matches(pattern, path.subspan(1)))) {
+        return true;
+    }
+    return fnmatch(pattern[0].c_str(), path[0].c_str(), 0) == 0 && matches(pattern.subspan(1), path.subspan(1));
+}
+
+/// For `**`, which glob(3) lacks. Git walks the checkout, and each file it finds stands for the outermost match.
+Strings untracked_matching(const fs::path& from, const std::string& pattern) {
+    const Strings wanted = split(pattern, '/');
+    std::set<std::string> found;
+    for (const std::string& file : split(git::Git(from).output({"ls-files", "-z", "--others", "--", ":(glob)" + pattern,
+                                                                ":(glob)" + pattern + "/**"}),
+                                         '\0')) {
+        Strings steps;
+        for (const std::string& step : split(file, '/')) {
+            if (steps.push_back(step); matches(wanted, steps)) {
+                found.insert(join(steps, "/"));
+                break;
+            }
+        }
+    }
+    return {found.begin(), found.end()};
+}
+
 Strings paths_matching(const fs::path& from, const std::string& pattern) {
     if (path_taken(from / pattern)) {
         return {pattern};
     }
     if (contains(pattern, "**")) {
-        return split(git::Git(from).output(
-                         {"ls-files", "-z", "--others", "--", ":(glob)" + pattern, ":(glob)" + pattern + "/**"}),
-                     '\0');
+        return untracked_matching(from, pattern);
     }
     std::string top;
     for (const char letter : from.native()) {
@@ -81,6 +110,11 @@ Strings included_paths(const fs::path& from) {
     return paths;
 }
 
+/// With a `worktree_root` inside the repository, a path can lead from the main checkout into other agents' trees.
+bool leads_into_trees(const Furnishings& furnishings, const fs::path& from, const fs::path& path) {
+    return is_within(from / path, furnishings.trees) && !is_within(from, furnishings.trees);
+}
+
 /// A relative link that points out of the checkout would point somewhere else from the tree.
 void copy_link(const fs::path& from, const fs::path& to, const fs::path& path) {
     const fs::path target = fs::read_symlink(from / path);
@@ -92,7 +126,7 @@ void copy_path(const Furnishings& furnishings, const fs::path& path, store::Tree
     throw_if_interrupted();
     const fs::path source = furnishings.from / path;
     const fs::file_status status = fs::symlink_status(source);
-    if (is_within(source, furnishings.trees)) {
+    if (leads_into_trees(furnishings, furnishings.from, path)) {
         return;
     }
     if (fs::is_directory(status)) {
@@ -148,7 +182,11 @@ Furnishings find_furnishings(const git::Repository& repository, const config::Se
         // The main checkout comes first, because it outlasts any tree.
         const fs::path from = expand("link", main, given).empty() ? found.from : main;
         const Strings paths = expand("link", from, given);
-        std::ranges::for_each(paths, [&](const std::string& path) { found.links[path] = from / path; });
+        for (const std::string& path : paths) {
+            if (!leads_into_trees(found, from, path)) {
+                found.links[path] = from / path;
+            }
+        }
         if (paths.empty()) {
             warn_missing("link", given);
         }

@@ -1,6 +1,7 @@
 #include "roost/workspace/make_tree.h"
 
 #include <set>
+#include <thread>
 #include <unistd.h>
 
 #include <fmt/format.h>
@@ -64,10 +65,20 @@ void check_out(const store::Tree& tree, const Strings& args) {
     }
 }
 
+/// Writing files in parallel takes more work in all, so one start at a time does it, and only with cores to spare.
+std::optional<FileLock> claim_idle_cores(const Source& source) {
+    double load = 0;
+    if (!is_large(source.repository.common_dir) || getloadavg(&load, 1) != 1 ||
+        load >= std::thread::hardware_concurrency()) {
+        return std::nullopt;
+    }
+    auto lock = FileLock::try_lock(run_dir() / "checkout.lock");
+    return lock && !source.git.attempt({"config", "checkout.workers"}).ok() ? std::move(lock) : std::nullopt;
+}
+
 void check_out_head(const Source& source, const store::Tree& tree) {
-    const bool in_parallel =
-        is_large(source.repository.common_dir) && !source.git.attempt({"config", "checkout.workers"}).ok();
-    Strings args = in_parallel ? Strings{"-c", "checkout.workers=0"} : Strings{};
+    const auto cores = claim_idle_cores(source);
+    Strings args = cores ? Strings{"-c", "checkout.workers=0"} : Strings{};
     append(args, {"reset", "--quiet", "--hard", "--no-recurse-submodules"});
     check_out(tree, args);
 }

@@ -1,5 +1,6 @@
 #include "roost/workspace/spare.h"
 
+#include <algorithm>
 #include <set>
 #include <thread>
 

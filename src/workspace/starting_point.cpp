@@ -29,11 +29,14 @@ Outcome fetch_ref(const Source& source, const std::string& remote, const std::st
     Outcome outcome = git.attempt({"fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules",
                                    "--no-write-fetch-head", "--refmap=", "--", remote, refspec});
     console.progress("");
+    // Git follows the cause with general advice.
+    outcome.err = outcome.err.substr(0, outcome.err.find("fatal: Could not read from remote"));
     return outcome;
 }
 
-Outcome fetch_branch(const Source& source, const std::string& name, Console& console) {
-    return fetch_ref(source, "origin", fmt::format("+{}{}:{}", heads, name, on_origin(name)), console);
+Outcome fetch_branch(const Source& source, const std::string& name, Console& console,
+                     const std::string& remote = "origin") {
+    return fetch_ref(source, remote, fmt::format("+{0}{1}:refs/remotes/{2}/{1}", heads, name, remote), console);
 }
 
 bool is_branch_name(const Source& source, const std::string& name) {
@@ -192,7 +195,9 @@ StartingPoint from_request(const Source& source, const forge::Request& request, 
     const std::string head = fetch_head(source, request, remote, console);
     if (!request.from_fork && is_branch_name(source, request.head_branch) &&
         can_hold(source, request.head_branch, head, request.number)) {
-        return {.commit = head, .branch = request.head_branch, .owns_branch = false, .upstream = remote};
+        // The branch of a request that has ended may be gone, and then there is nothing to track.
+        const bool tracked = fetch_branch(source, request.head_branch, console, remote).ok();
+        return {.commit = head, .branch = request.head_branch, .owns_branch = false, .upstream = tracked ? remote : ""};
     }
     std::string name = fmt::format("pr-{}", request.number);
     for (int attempt = 2; !can_hold(source, name, head, request.number); ++attempt) {

@@ -10,8 +10,8 @@ TEST_CASE("Files and folders and globs are copied and nothing is overwritten", "
     box.configure("copy = ['.env', 'scratch/a/', '*.local', '**/*.pem', 'f', 'out', 'absent']\n");
     CHECK(contains(box.roost({"new", "a"}).err, "warning: nothing to copy: there is no absent"));
     const store::Tree tree = box.tree("a");
-    CHECK(box.sh("cat .env scratch/a/l one.local lib/x/two.pem out; tail -1 f; stat -c %a .env; readlink scratch/a/l", tree.path) ==
-          "key\n1\n2\n3\n4\n20\n600\nb/n");
+    CHECK(box.sh("cat .env scratch/a/l one.local lib/x/two.pem out; tail -1 f; stat -c %a .env; readlink scratch/a/l",
+                 tree.path) == "key\n1\n2\n3\n4\n20\n600\nb/n");
     CHECK(tree.copies == Strings{".env", "scratch/a/b/n", "scratch/a/l", "one.local", "lib/x/two.pem", "out"});
 }
 
@@ -23,10 +23,23 @@ TEST_CASE("Plans and the ignored files of a worktreeinclude are copied by defaul
     CHECK(box.tree("a").copies == Strings{".roost/plans/p.md", ".env", "lib/.env"});
 }
 
+TEST_CASE("Copies come from the tree that asks and never include other trees", "[new]") {
+    const StartBox box;
+    box.configure("worktree_root = '.roost/trees'\ncopy = ['.roost']\n");
+    const fs::path first = box.start("a");
+    box.sh("mkdir .roost; echo plan >.roost/p", first);
+    box.start("b", {"--dir", first});
+    CHECK(box.tree("b").copies == Strings{".roost/p"});
+    box.start("c");
+    CHECK(box.tree("c").copies.empty());
+}
+
 TEST_CASE("A link is never committed and outlives the tree it was asked from", "[new]") {
     const StartBox box;
-    box.sh("mkdir -p node_modules/x web/node_modules shown; c . .gitignore '!/shown'; mkdir -p .git/info; printf old >.git/info/exclude");
-    box.configure("link = ['node_modules/', 'node_modules/x', '*/node_modules', 'shown', 'f']\ncopy = ['node_modules']\n");
+    box.sh("mkdir -p node_modules/x web/node_modules shown; touch web/node_modules/dep; c . .gitignore '!/shown'; "
+           "mkdir -p .git/info; printf old >.git/info/exclude");
+    box.configure(
+        "link = ['node_modules/', 'node_modules/x', '**/node_modules', 'shown', 'f']\ncopy = ['node_modules']\n");
     const Outcome outcome = box.roost({"new", "a"});
     CHECK(contains(outcome.err, "shown is not linked"));
     CHECK(contains(outcome.err, "f is not linked"));
@@ -40,7 +53,8 @@ TEST_CASE("A path that leaves the repository is refused", "[new]") {
     const StartBox box;
     box.sh("ln -s .. up");
     for (const std::string key : {"copy", "link"}) {
-        for (const std::string path : {"../origin", "/etc/passwd", "~/.gitconfig", "a/../../x", "up/origin", ".git/config"}) {
+        for (const std::string path :
+             {"../origin", "/etc/passwd", "~/.gitconfig", "a/../../x", "up/origin", ".git/config"}) {
             box.configure(key + " = ['" + path + "']\n");
             box.check_refused({"a"}, "leaves the repository");
         }
@@ -49,7 +63,8 @@ TEST_CASE("A path that leaves the repository is refused", "[new]") {
 
 TEST_CASE("Nothing is written through a link that the branch holds", "[new]") {
     const StartBox box;
-    box.sh("mkdir ../trap; git switch -qc odd; ln -s $PWD/../trap conf; git add .; git commit -qm odd; git switch -q main\n"
+    box.sh("mkdir ../trap; git switch -qc odd; ln -s $PWD/../trap conf; git add .; git commit -qm odd; git switch -q "
+           "main\n"
            "mkdir -p conf/deps; echo key >conf/.env");
     box.configure("copy = ['conf/.env']\nlink = ['conf/deps']\n");
     box.start("a", {"--branch", "odd"});
@@ -72,7 +87,8 @@ setup = ['cat .env >log; echo visible', 'echo $ROOST_ID $ROOST_PORT $ROOST_WORKT
 TEST_CASE("A failed setup refuses the start and spares what was linked", "[new]") {
     const StartBox box;
     box.sh("mkdir node_modules; echo dep >node_modules/x");
-    box.configure("link = ['node_modules']\nsetup = ['mkdir ro; touch ro/x; chmod 500 ro; sleep 99 &', 'echo no network; exit 7', 'touch ~/ran']\n");
+    box.configure("link = ['node_modules']\nsetup = ['mkdir ro; touch ro/x; chmod 500 ro; sleep 99 &', 'echo no "
+                  "network; exit 7', 'touch ~/ran']\n");
     box.check_refused({"a"}, "failed with status 7: no network");
     CHECK_FALSE(path_taken(box.home / "ran"));
 }

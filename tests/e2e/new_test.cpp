@@ -71,7 +71,7 @@ TEST_CASE("Ports run out with a clear error and a finished agent's are taken las
     box.ok({"kill", "a"});
     box.start("c");
     CHECK(store::load_record("c").port == 65516);
-    CHECK(store::load_record("a").port == 0);
+    CHECK(box.status("a")["port"].is_null());
 }
 
 TEST_CASE("An agent runs in place where no tree is wanted or possible", "[new]") {
@@ -177,6 +177,7 @@ TEST_CASE("A name used again gets its branch and tree back and keeps its history
     CHECK(read_file(box.tree("a").admin_dir / "roost-token") == box.tree("a").token);
     if (had_record) {
         CHECK(box.tree("a").base == first.base);
+        CHECK(box.status("a")["port"] == 20000);
         CHECK(box.sh("jq -r .task earlier/*/meta.json", store::record_dir("a")) == "first");
     }
 }

@@ -82,6 +82,7 @@ TEST_CASE("A request goes under its head's name and moves no branch", "[new]") {
     github.set(7, "fix", {{"headRefOid", head}});
     std::string branch = "pr-7";
     SECTION("the name is free") {
+        box.sh("git -C ../other push -q origin HEAD:fix");
         branch = "fix";
     }
     SECTION("its branch is behind") {
@@ -98,6 +99,7 @@ TEST_CASE("A request goes under its head's name and moves no branch", "[new]") {
     const std::string before = box.sh("git branch --list fix -v");
     CHECK(box.ok({"new", "--pr", "7"}) == "pr-7");
     CHECK(box.sh("git rev-parse HEAD; git branch --show-current", box.tree("pr-7").path) == head + "\n" + branch);
+    CHECK(box.sh("git rev-parse -q --verify @{u} || true", box.tree("pr-7").path) == (branch == "fix" ? head : ""));
     CHECK(store::load_record("pr-7").request == 7);
     CHECK_FALSE(box.tree("pr-7").stranger);
     CHECK((before.empty() || box.sh("git branch --list fix -v") == before));

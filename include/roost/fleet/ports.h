@@ -5,7 +5,7 @@
 
 namespace roost::fleet {
 
-/// Gives the record a block of ports that no other agent has. Its folder must exist already.
+/// Gives the record a block of ports that no other agent has. Its id must be claimed.
 void assign_ports(const config::Settings& settings, store::Record& record);
 
 } // namespace roost::fleet
