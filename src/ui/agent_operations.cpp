@@ -1,5 +1,7 @@
 // Starting an agent, talking to it and looking at its work.
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "roost/tmux/server.h"

@@ -1,5 +1,7 @@
 #include "roost/ui/feed.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "roost/ipc/client.h"

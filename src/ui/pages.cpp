@@ -1,5 +1,7 @@
 #include "roost/ui/pages.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "roost/ui/characters.h"

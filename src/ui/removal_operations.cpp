@@ -1,5 +1,7 @@
 // Landing and removing. Each shows its plan first, and then acts on exactly the agents in that plan.
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "roost/ui/operations.h"

@@ -8,7 +8,6 @@
 namespace roost::ui {
 namespace {
 
-using store::State;
 using Members = std::vector<const Agent*>;
 
 enum class Need { pinned, input, review, working, parked, finished };
