@@ -143,7 +143,16 @@ void restore_head(const git::Git& git, const store::Checkpoint& target, bool on_
     if (on_branch) {
         git.output({"symbolic-ref", "-m", reason, "HEAD", ref});
     }
-    git.output({"reset", "--quiet", target.staged.empty() ? target.head : target.staged, "--", "."});
+}
+
+void restore_index(const git::Git& git, const store::Checkpoint& target, const git::Changes& written) {
+    // An entry that kept its old size would show a file as changed if it was written with other line endings.
+    std::string paths;
+    for (const git::Change& change : written) {
+        paths += change.path() + '\0';
+    }
+    git.output({"update-index", "--force-remove", "-z", "--stdin"}, paths);
+    git.output({"reset", "--quiet", "--refresh", target.staged.empty() ? target.head : target.staged, "--", "."});
 }
 
 } // namespace
@@ -173,6 +182,7 @@ Restored restore_checkpoint(const RecordStore& objects, const store::Record& rec
     const bool on_branch = !target.branch.empty() && may_take_branch(git, tree, settings, present, target);
     restored.detached = !on_branch && !target.branch.empty();
     restore_head(git, target, on_branch);
+    restore_index(git, target, changes);
     return restored;
 }
 

@@ -114,6 +114,17 @@ TEST_CASE("A rewind keeps the files that the agent had stopped ignoring", "[revi
     CHECK(box.sh("cat .env; git status --porcelain", tree) == "key");
 }
 
+TEST_CASE("A rewind to a clean checkpoint is clean when git converts line endings", "[review]") {
+    const ReviewSandbox box;
+    box.sh("git config core.autocrlf true");
+    const fs::path tree = box.start("a");
+    box.turn("a", "seq 3 >g; git add g; git commit -m g");
+    box.turn("a", "rm g");
+    box.ok({"rewind", "a", "1"});
+
+    CHECK(box.sh("git status --porcelain; wc -l <g", tree) == "3");
+}
+
 TEST_CASE("A checkpoint sees an edit that keeps a file's size and time", "[review]") {
     const ReviewSandbox box;
     const fs::path tree = box.start("a");
@@ -166,6 +177,9 @@ TEST_CASE("Checkpoints work in sparse and split and sha256 repositories", "[revi
     const std::string start = state_of(box, tree);
     box.turn("a", "echo 2 >>in/x; git commit -am two; echo 3 >in/new");
 
+    CHECK(box.json({"diff", "a"}).size() == 2);
+    box.sh("git sparse-checkout disable; c . out/y 2", box.root / "other");
+    box.turn("a", "git merge --no-edit main");
     CHECK(box.json({"diff", "a"}).size() == 2);
     box.ok({"rewind", "a", "0"});
     CHECK(state_of(box, tree) == start);

@@ -20,9 +20,10 @@ Exit run(const Arguments& arguments) {
                     {"conversation", rewound.conversation}});
         return Exit::done;
     }
-    print_line(fmt::format("Rewound {} to checkpoint {}: {} changed. {}", id, turn, count_of(rewound.files, "file"),
+    print_line(fmt::format("Rewound {} to checkpoint {}: {} changed.\n{}", id, turn, count_of(rewound.files, "file"),
                            rewound.conversation ? "Its conversation went back too."
                                                 : "It will be told with the next turn that roost sends."));
+    std::fflush(stdout);
     terminal_console().note(fmt::format("To take this back: roost rewind {} {}", id, rewound.saved));
     return Exit::done;
 }
