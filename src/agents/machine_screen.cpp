@@ -189,7 +189,7 @@ void follow_patterns(Status& status, const Rules& rules, const Screen& screen, T
     } else if (at_rest) {
         see_rest(status, rules, screen, reading.background, time);
     } else {
-        if (knows(status, Fact::on_screen) && !knows(status, Fact::known)) {
+        if (knows(status, Fact::on_screen) && !(knows(status, Fact::known) && knows(status, Fact::begun))) {
             enter(status, State::working, "its question has gone", time);
         }
         remember(status, Fact::plain, !rules.input || knows(status, Fact::plain) ? 1 : 0);

@@ -23,9 +23,11 @@ struct Style {
     }
 };
 
-bool ends_like_prompt(std::string_view row) {
-    const Strings endings{">", "$", "#", "%", ":", "]", "❯", "›", "»", "➜", "λ", "✗"};
-    return std::ranges::any_of(endings, [&](const std::string& ending) { return trim(row).ends_with(ending); });
+/// Marks that sentences end in too count only with a space after them.
+bool ends_like_prompt(std::string_view text, bool spaced) {
+    Strings endings{">", "$", "❯", "›", "»", "➜", "λ"};
+    append(endings, spaced ? Strings{"#", "%", ":", "]", ")", "?", "✗"} : Strings{});
+    return std::ranges::any_of(endings, [&](const std::string& ending) { return text.ends_with(ending); });
 }
 
 } // namespace
@@ -103,7 +105,8 @@ bool holds_draft(const Rules& rules, const Screen& screen) {
     while (std::cmp_greater(display_width(row), screen.cursor_x)) {
         row.remove_suffix(1);
     }
-    return !trim(row).empty() && !ends_like_prompt(row);
+    row = row.substr(0, row.find_last_not_of(' ') + 1);
+    return !row.empty() && !ends_like_prompt(row, std::cmp_less(display_width(row), screen.cursor_x));
 }
 
 } // namespace roost::agents

@@ -24,9 +24,9 @@ fs::path claude_file() {
     return folder_from("CLAUDE_CONFIG_DIR", home_dir()) / ".claude.json";
 }
 
-/// What roost entered, and where.
-fs::path receipt_file(const store::Record& record) {
-    return store::record_dir(record.id) / "trust.json";
+/// Names the file in which roost entered the tree. It goes by the tree, which several agents may share.
+fs::path receipt_file(const fs::path& tree) {
+    return state_dir() / "trusted" / fingerprint(tree.native());
 }
 
 /// The lock that claude takes for its file: a folder beside it, stale after ten seconds.
@@ -122,9 +122,8 @@ void grant_trust(const config::Adapter& adapter, const store::Record& record) {
     const fs::path file = claude_file();
     edit_claude_projects(file, [&](nlohmann::ordered_json& projects) {
         if (projects[tree][accepted] != true) {
-            Json receipt = store::load_or_default<Json>(receipt_file(record));
-            receipt[tree] = file;
-            write_file(receipt_file(record), dump_json(receipt, true) + "\n");
+            make_private_dir(receipt_file(tree).parent_path());
+            write_file(receipt_file(tree), file.native());
             projects[tree][accepted] = true;
         }
     });
@@ -138,17 +137,18 @@ bool is_trusted(const config::Adapter& adapter, const fs::path& dir, const fs::p
 }
 
 void forget_trust(const store::Record& record) {
+    if (!record.tree) {
+        return;
+    }
     try {
-        const Json receipt = store::load_or_default<Json>(receipt_file(record));
-        for (const auto& entry : receipt.items()) {
-            if (const fs::path file = entry.value(); path_taken(file) && entry.key() != record.project) {
-                edit_claude_projects(file, [&](nlohmann::ordered_json& projects) {
-                    projects = projects.is_null() ? nlohmann::ordered_json::object() : projects;
-                    projects.erase(entry.key());
-                });
-            }
+        const fs::path& tree = record.tree->path;
+        if (const auto file = read_file_if_present(receipt_file(tree)); file && path_taken(*file)) {
+            edit_claude_projects(*file, [&](nlohmann::ordered_json& projects) {
+                projects = projects.is_null() ? nlohmann::ordered_json::object() : projects;
+                projects.erase(tree.native());
+            });
         }
-        fs::remove(receipt_file(record));
+        fs::remove(receipt_file(tree));
     } catch (const std::exception& error) {
         terminal_console().warn(fmt::format("the tree of {} is still trusted: {}", record.id, error.what()));
     }

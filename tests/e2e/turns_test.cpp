@@ -248,6 +248,17 @@ fork = ["sh", "-c", "cp ~/toy/$0 ~/toy/$1; exec toy resume $1", "{source}", "{co
     CHECK(box.sh("git status --short; git rev-parse HEAD", tree) == before);
 }
 
+TEST_CASE("the trust that roost wrote goes with the tree", "[turns]") {
+    const Sandbox box;
+    box.make_repository();
+    box.configure("trust = true\n");
+    install(box, "claude", "read -r");
+    const std::string tree = string_at(box.status(box.ok({"new", "--name", "a", "--agent", "claude"})), "worktree");
+    CHECK_THAT(read_file(box.home / ".claude.json"), has(tree));
+    box.ok({"stop", "a", "--force"});
+    CHECK_FALSE(contains(read_file(box.home / ".claude.json"), tree));
+}
+
 TEST_CASE("doctor gives a fix for each finding and foretells a trust screen", "[doctor]") {
     const Sandbox box;
     box.make_repository();

@@ -302,6 +302,8 @@ TEST_CASE("typing in an input box is a draft and a faint suggestion is not", "[a
 
     const agents::Rules plain;
     CHECK(agents::holds_draft(plain, {.text = "> half", .cursor_x = 6}));
+    CHECK(agents::holds_draft(plain, {.text = "why?", .cursor_x = 4}));
+    CHECK_FALSE(agents::holds_draft(plain, {.text = "Next task?", .cursor_x = 11}));
     CHECK_FALSE(agents::holds_draft(plain, {.text = "~/app$      12:00", .cursor_x = 7}));
 }
 

@@ -16,7 +16,7 @@ void grant_trust(const config::Adapter& adapter, const store::Record& record);
 bool is_trusted(const config::Adapter& adapter, const fs::path& dir, const fs::path& project);
 
 /// Takes back whatever `trust = true` wrote into an agent program's own files for this record's tree. Never throws.
-/// Call it when the tree goes, while the record's folder is still in place.
+/// Call it when the tree goes.
 void forget_trust(const store::Record& record);
 
 } // namespace roost::agents
