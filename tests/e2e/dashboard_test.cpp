@@ -1,6 +1,9 @@
+#include <algorithm>
 #include <csignal>
+#include <unistd.h>
 
 #include "roost/git/repository.h"
+#include "roost/util/platform.h"
 #include "support/catch.h"
 #include "support/github.h"
 #include "support/ssh_host.h"
@@ -25,10 +28,6 @@ struct Project : Sandbox {
     std::string start(const std::string& name, const std::string& task, const std::string& state = "idle") const {
         ok({"new", "--name", name, task});
         return wait_for(name, state)["dir"];
-    }
-
-    void wait_for_agents(std::size_t count) const {
-        wait_until("the number of agents to change", [&] { return json({"ls"}).size() == count; });
     }
 };
 
@@ -75,7 +74,39 @@ TEST_CASE("The dashboard answers and parks and resumes and pins and kills", "[da
     terminal.wait_for("Kill asker?");
     CHECK(box.status("asker")["state"] == "idle");
     terminal.press({"y"});
-    box.wait_for("asker", "stopped");
+    terminal.wait_for("Killed asker");
+    CHECK(box.status("asker")["state"] == "stopped");
+}
+
+TEST_CASE("The dashboard picks a choice and interrupts a turn", "[dashboard]") {
+    const Project box;
+    box.script("menu", R"sh(roost emit working; printf 'Which?\n❯ 1. Left\n  2. Right\n'
+        read -r; clear; roost emit working --text picked
+        read -rsd $'\e'; roost emit idle --text halted; read -r)sh");
+    box.configure("[agents.menu]\ncommand = ['menu']\nscreen.waiting = '❯ 1'");
+    box.ok({"new", "--agent", "menu", "--name", "chooser"});
+    const Terminal terminal(box, {"roost"});
+    terminal.wait_for("┃ 2 Right");
+    terminal.press({"1"});
+    terminal.wait_for("Answered chooser");
+    terminal.wait_for("Working 1");
+    terminal.press({"i"});
+    terminal.wait_for("Interrupted chooser");
+    CHECK(box.wait_for("chooser", "idle")["summary"] == "halted");
+}
+
+TEST_CASE("The dashboard parks the idle agents and clears the finished", "[dashboard]") {
+    const Project box;
+    box.start_idle("resting");
+    box.start("over", "exit: 0", "done");
+    const Terminal terminal(box, {"roost"});
+    terminal.press({"P"});
+    box.wait_for("resting", "parked");
+    terminal.press({"c"});
+    terminal.wait_for("y clear 1 agent");
+    terminal.press({"y"});
+    terminal.wait_for("Removed over");
+    CHECK(box.json({"ls"}).at(0)["id"] == "resting");
 }
 
 TEST_CASE("The dashboard shows the diff and rewinds and lands", "[dashboard]") {
@@ -104,7 +135,8 @@ TEST_CASE("The dashboard shows the diff and rewinds and lands", "[dashboard]") {
     terminal.press({"L"});
     terminal.wait_for("y rebase, check and land");
     terminal.press({"y"});
-    wait_until("it to land", [&] { return box.sh("git log -1 --format=%s main") == "first"; });
+    terminal.wait_for("✓ edit landed");
+    CHECK(box.sh("git log -1 --format=%s main") == "first");
 }
 
 TEST_CASE("The dashboard sweeps only what its plan showed and undoes it", "[dashboard]") {
@@ -121,7 +153,7 @@ TEST_CASE("The dashboard sweeps only what its plan showed and undoes it", "[dash
     CHECK_FALSE(fs::exists(shown));
     CHECK(fs::exists(later));
     terminal.press({"u"});
-    box.wait_for_agents(2);
+    terminal.wait_for("brought back shown");
     CHECK(fs::exists(shown / "a"));
 }
 
@@ -137,7 +169,15 @@ TEST_CASE("A removal goes on to its end when the dashboard is killed", "[dashboa
         terminal.wait_for("stopping doomed");
         kill(std::stoi(terminal.tmux({"display", "-p", "#{pane_pid}"})), SIGKILL);
     }
-    wait_until("the tree to go", [&] { return !fs::exists(tree); });
+    // The orphaned verb is the sandbox's child now.
+    wait_until("the verb to end", [&] {
+        return std::ranges::none_of(platform::all_processes(),
+                                    [](const platform::ProcessInfo& process) {
+                                        return process.parent == getpid() &&
+                                               contains(platform::process_arguments(process.pid), "doomed");
+                                    }) &&
+               !fs::exists(tree);
+    });
     CHECK(box.status("doomed")["state"] == "stopped");
 }
 
@@ -222,7 +262,7 @@ TEST_CASE("The task prompt keeps lines that were typed before it started", "[das
     write_file(box.home / "go", "");
     terminal.wait_for("❯ early");
     terminal.press({"s", "Enter"});
-    box.wait_for_agents(1);
+    wait_until("it to end", [&] { return terminal.tmux({"display", "-p", "#{pane_dead}"}) == "1"; });
     CHECK(box.json({"ls"}).at(0)["task"] == "early\nbirds");
 }
 
@@ -301,7 +341,7 @@ TEST_CASE("A task can be written in the editor of the user", "[dashboard]") {
     terminal.press({"C-g"});
     terminal.wait_for("begun and more");
     terminal.press({"Enter"});
-    box.wait_for_agents(1);
+    terminal.wait_for("✓ Started");
     CHECK(box.json({"ls"}).at(0)["task"] == "begun and more\nof it");
 }
 
