@@ -56,7 +56,7 @@ Time calm_deadline(const Status& status, const Rules& rules, const Screen& scree
         return calm + (knows(status, Fact::expected) || status.reports ? hook_span : redraw_span);
     }
     if (!knows(status, Fact::begun) && !knows(status, Fact::escaped)) {
-        return calm + (rules.adapter.hooks && knows(status, Fact::blank) ? startup_span : pickup_span);
+        return calm + (knows(status, Fact::blank) ? startup_span : pickup_span);
     }
     const std::string page = page_of(screen);
     if (!status.reports || rules.interrupted.matches(page)) {
@@ -184,7 +184,8 @@ void follow_patterns(Status& status, const Rules& rules, const Screen& screen, T
     }
     if (reading.question) {
         see_question(status, rules, page, time);
-    } else if (reading.working) {
+    } else if (reading.working && (at_rest || knows(status, Fact::begun) || !knows(status, Fact::known))) {
+        // Without the input box, a title that tells of work may be left from before the program restarted.
         see_work(status, time);
     } else if (at_rest) {
         see_rest(status, rules, screen, reading.background, time);

@@ -119,7 +119,8 @@ RealAgent::~RealAgent() {
 }
 
 void RealAgent::start(const std::string& id, const std::string& task) const {
-    Strings args{"new", "--name", id, "--file", "-"};
+    Strings args{"new", "--name", id};
+    append(args, task.empty() ? Strings{} : Strings{"--file", "-"});
     append(args, program_named(name).arguments);
     if (const Outcome outcome = roost(args, task); !outcome.ok()) {
         throw Error(outcome.reason());
