@@ -42,6 +42,9 @@ public:
     void release();
 
 private:
+    /// A flood of notifications costs no more listings than this allows.
+    static constexpr Duration notified_pace = 25ms;
+
     struct Watch {
         Time looked = 0;   ///< when its last capture was asked for
         Time activity = 0; ///< its window's, as last listed
@@ -66,6 +69,9 @@ private:
     std::vector<loop::Callback> m_next_waiters;
 
     std::vector<Agent*> tracked_agents();
+
+    /// The agent, if it is still on the launch that a request was made for.
+    Agent* on_run(const std::string& id, const std::string& run);
     bool wants_look(Agent& agent, Time time);
     void schedule(Duration delay);
     void tick();

@@ -56,7 +56,7 @@ public:
             const auto shown = m_shown.find(server.link().socket());
             const int pid = server.listing().server_pid;
             if (shown != m_shown.end() && std::exchange(shown->second.server_pid, pid) != pid) {
-                shown->second.values.clear();
+                shown->second = {.server_pid = pid, .gone = pid == 0};
                 push_soon();
             }
         });
@@ -67,6 +67,7 @@ private:
     struct Shown {
         int server_pid = 0;
         Values values;
+        bool gone = false; ///< no server runs there, so pushing would fork for nothing
     };
 
     /// All that the widgets take from one agent.
@@ -146,6 +147,9 @@ private:
 
     void push_to(ServerTracker& server, Values values) {
         Shown& shown = m_shown[server.link().socket()];
+        if (shown.gone) {
+            return;
+        }
         bool changed = false;
         for (const auto& [key, value] : values) {
             if (const auto old = shown.values.find(key); old == shown.values.end() || old->second != value) {
@@ -160,7 +164,7 @@ private:
     }
 
     /// Those known to be attached see it in the same round trip; anyone who has come since, in the next.
-    static void redraw(ServerTracker& server) {
+    void redraw(ServerTracker& server) {
         std::set<std::string> known;
         for (const tmux::Client& client : server.people()) {
             server.link().request({{"refresh-client", "-S", "-t", client.name}});
@@ -168,7 +172,10 @@ private:
         for (const tmux::Client& client : server.listing().clients) {
             known.insert(client.name);
         }
-        server.link().request(tmux::list_clients(), [&server, known](const tmux::Reply& reply) {
+        server.link().request(tmux::list_clients(), [this, &server, known](const tmux::Reply& reply) {
+            if (reply.server_gone) {
+                m_shown[server.link().socket()] = {.gone = true};
+            }
             for (const tmux::Client& client : tmux::parse_listing(reply.output).clients) {
                 if (!known.contains(client.name)) {
                     server.link().request({{"refresh-client", "-S", "-t", client.name}});
