@@ -1,3 +1,4 @@
+#include <atomic>
 #include <set>
 
 #include "support/start_box.h"
