@@ -40,6 +40,9 @@ TEST_CASE("send delivers once and result is that turn's answer", "[turns][carrie
     REQUIRE(box.roost({"send", "a", "--file", "-"}, hostile + "\x1b[201~\x03\r\n").ok());
     CHECK(box.json({"result", "a"})["answer"] == "answer 4");
     CHECK(turns_of(box, "a").back() == hostile);
+    // tmux shows its log only to a client.
+    const Terminal person(box, {"roost", "attach", "a"});
+    wait_until("the person", [&] { return box.status("a")["watched"] == true; });
     CHECK_FALSE(contains(box.tmux({"show-messages"}), "yyyy"));
     CHECK(box.tmux({"list-buffers"}).empty());
     CHECK(box.roost({"send", "a", " \n"}).status == 64);
