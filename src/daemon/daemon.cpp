@@ -84,7 +84,8 @@ private:
 
     bool admit(const Json& request) {
         m_idle_for = 0;
-        const bool outdated = request.value("build", std::int64_t{0}) > m_build && string_at(request, "op") != "stop";
+        const bool outdated = request.value("build", std::int64_t{0}) > m_build && string_at(request, "op") != "stop" &&
+                              fs::path(string_at(request, "program")).filename() == platform::executable().filename();
         if (m_left_at == 0 && outdated && m_listener.open_requests() == 0 && !m_jobs.busy()) {
             m_successor = string_at(request, "program");
             leave();

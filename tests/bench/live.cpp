@@ -63,19 +63,19 @@ void compare_load(const Sandbox& box, const std::string& what, std::string_view 
 
 void show_widget(const Sandbox& box) {
     box.start_tmux();
-    box.tmux({"set", "-g", "status-interval", "0", ";", "set", "-g", "status-right", "waiting=#{roost_waiting};"});
+    box.tmux({"set", "-g", "status-interval", "0", ";", "set", "-g", "status-right", "waiting=#{roost_waiting}."});
 }
 
 /// From starting `emit` until the client's terminal receives the new count.
 Samples emit_latency(const std::function<void(const std::string&)>& emit) {
     RawTerminal client({"tmux", "attach", "-t", "=home"});
-    client.await("waiting=0;");
+    client.await("waiting=0.");
     Samples samples;
     for (int round = 0; round < 100; ++round) {
         client.drain();
         samples.push_back(time_of([&] {
             emit(round % 2 == 0 ? "waiting" : "working");
-            client.await(round % 2 == 0 ? "waiting=1;" : "waiting=0;");
+            client.await(round % 2 == 0 ? "waiting=1." : "waiting=0.");
         }));
     }
     return samples;
@@ -120,7 +120,7 @@ void time_dashboard() {
 
 void idle_fleet() {
     on_both_carriers([](Sandbox& box) {
-        box.configure(std::string("notify = []\n") + quiet_agent);
+        box.configure(fmt::format("notify = []\n{}", quiet_agent));
         show_widget(box);
         start_agents(box, "a", 200);
         settle();
@@ -155,7 +155,7 @@ void busy_fleet() {
         const fs::path screens = test::source_dir() / "tests/fixtures/screens";
         setenv("SCREENS", screens.c_str(), 1);
         setenv("QUESTION", read_file(screens / "claude-permission.txt").c_str(), 1);
-        write_file(box.bin / "claude", std::string("#!/bin/bash\n") + spinner);
+        write_file(box.bin / "claude", fmt::format("#!/bin/bash\n{}", spinner));
         fs::permissions(box.bin / "claude", fs::perms::owner_all);
         box.configure("agent = \"claude\"\nnotify = []\n[agents.claude]\nhooks = false\n");
         start_agents(box, "a", 100);
