@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "roost/config/pending.h"
 #include "roost/fleet/check.h"
 #include "roost/fleet/checkpoints.h"
 #include "roost/fleet/lifecycle.h"
@@ -17,6 +18,7 @@
 #include "roost/util/interrupt.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/advance.h"
+#include "roost/workspace/foundation.h"
 #include "roost/workspace/rebase.h"
 #include "roost/workspace/snapshot.h"
 #include "roost/workspace/tree_check.h"
@@ -57,12 +59,23 @@ workspace::Snapshot committed_work(const store::Record& record) {
     return work;
 }
 
+/// The agent and those that share its tree, which cannot go without them.
+Strings with_guests(const store::Record& owner) {
+    Strings ids{owner.id};
+    for (const store::Record& other : store::load_records()) {
+        if (other.shares_tree && other.tree && other.tree->path == owner.tree.value().path) {
+            ids.push_back(other.id);
+        }
+    }
+    return ids;
+}
+
 /// The landings in one repository. No other queue runs there while this lives.
 class Queue {
 public:
     Queue(const store::Record& first, const LandRequest& request, Console& console)
         : m_request(request), m_console(console), m_settings(settings_for(first.project, console)),
-          m_git(first.project) {
+          m_git(first.project), m_rules_pending(config::is_pending(first.project, {"check", "main_branch"})) {
         if (request.dry_run && !first.git_dir.empty()) {
             m_git = m_scratch.emplace(m_git, std::vector{first.git_dir / "objects"}).git();
             return;
@@ -76,6 +89,10 @@ public:
     }
 
     Landing land(const store::Record& record) {
+        if (m_rules_pending) {
+            throw Error("the project's config says how to land, and is not allowed yet",
+                        fmt::format("Read it, then run `roost allow` in {}.", show_path(record.project)));
+        }
         const workspace::Snapshot work = committed_work(record);
         for (int attempt = 0; attempt < max_attempts; ++attempt) {
             if (std::optional<Landing> landing = try_once(record, work)) {
@@ -91,6 +108,7 @@ private:
     Console& m_console;
     config::Settings m_settings;
     git::Git m_git;
+    bool m_rules_pending;
     std::optional<FileLock> m_lock;
     std::optional<git::ScratchObjects> m_scratch;
     std::string m_imagined_main; ///< in a dry run, where the landings so far would have left it
@@ -105,8 +123,7 @@ private:
     std::optional<Landing> try_once(const store::Record& record, const workspace::Snapshot& work) {
         const git::MainBranch main = main_branch(record.tree.value());
         const std::string onto = workspace::find_landing_point(m_git, main, work.head);
-        const workspace::Rebased rebased =
-            workspace::rebase_commits(m_git, onto, work.head, {.squash = m_request.squash, .sign = !m_request.dry_run});
+        const workspace::Rebased rebased = rebase(record, work, main.name, onto);
         if (rebased.commit.empty()) {
             return conflict(record, main.name, rebased);
         }
@@ -129,6 +146,22 @@ private:
         Landing landing{.result = Result::landed, .reason = what, .commit = rebased.commit};
         finish(record, work, landing);
         return landing;
+    }
+
+    workspace::Rebased rebase(const store::Record& record, const workspace::Snapshot& work, const std::string& main,
+                              const std::string& onto) const {
+        const store::Tree& tree = record.tree.value();
+        const auto below = workspace::find_foundation(m_git, tree, work.branch, work.head, onto);
+        if (!below.owner.empty() && !m_request.with_base) {
+            throw Error(fmt::format("it builds on {} from {} that {} lacks", count_of(below.commits, "commit"),
+                                    below.owner, main),
+                        fmt::format("Land those too with `roost land --with-base {}`, or have it leave them out: "
+                                    "git rebase --onto {} {:.10}",
+                                    record.id, main, tree.base));
+        }
+        return workspace::rebase_commits(
+            m_git, onto, work.head,
+            {.squash = m_request.squash, .sign = !m_request.dry_run, .since = below.landed ? tree.base : ""});
     }
 
     std::optional<CheckFailure> check(const store::Record& record, const std::string& commit) const {
@@ -200,7 +233,7 @@ private:
         Landing landing{.result = Result::nothing,
                         .reason = fresh ? "it has made no commit" : fmt::format("it adds nothing to {}", main)};
         if (!fresh && !m_request.dry_run) {
-            sweep(record.id, landing);
+            sweep(record, landing);
         }
         return landing;
     }
@@ -217,18 +250,24 @@ private:
                 workspace::advance_agent(record, work.branch, landing.commit);
             }
             ipc::call("tree_changed", {{"id", record.id}});
-            sweep(record.id, landing);
+            sweep(record, landing);
         } catch (const std::exception& error) {
             landing.hint = fmt::format("It was not swept: {}", error.what());
         }
     }
 
-    void sweep(const std::string& id, Landing& landing) const {
-        await_checkpoints(id);
-        for (const Removal& row : carry_out(plan_removal({.ids = {id}, .fetch = false}, m_console), m_console)) {
-            landing.swept = row.record == Fate::removed || row.worktree == Fate::removed;
-            landing.hint = join(row.kept, "\n");
+    void sweep(const store::Record& record, Landing& landing) const {
+        await_checkpoints(record.id);
+        Strings remarks;
+        for (const Removal& row :
+             carry_out(plan_removal({.ids = with_guests(record), .fetch = false}, m_console), m_console)) {
+            append(remarks, row.kept);
+            if (!row.trashed.empty()) {
+                remarks.push_back(workspace::name_files(row.trashed, "ignored file") + " went to the trash");
+            }
+            landing.swept |= row.id == record.id && row.removes_anything();
         }
+        landing.hint = join(remarks, "\n");
     }
 };
 

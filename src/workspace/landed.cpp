@@ -97,13 +97,7 @@ public:
         if (m_wanted.empty()) {
             return;
         }
-        std::vector<Step> commits;
-        for (const std::string& commit : m_history) {
-            if (const Strings& parents = m_graph.parents(commit); parents.size() == 1) {
-                commits.push_back({parents[0], commit});
-            }
-        }
-        m_replays = find_replays(m_git, {m_wanted.begin(), m_wanted.end()}, commits);
+        m_replays = find_replays(m_git, {m_wanted.begin(), m_wanted.end()}, steps_of(m_graph, m_history));
         m_impure_merges = merges_with_changes(m_git, m_merges);
     }
 

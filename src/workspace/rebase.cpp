@@ -1,9 +1,12 @@
 #include "roost/workspace/rebase.h"
 
 #include <algorithm>
+#include <set>
 
 #include "roost/util/error.h"
 #include "roost/util/interrupt.h"
+#include "roost/workspace/commit_graph.h"
+#include "roost/workspace/replay.h"
 
 namespace roost::workspace {
 namespace {
@@ -63,14 +66,18 @@ public:
         }
     }
 
+    /// Our files on top of `bases` make those the base of the merge.
+    Merge merge_since(const Strings& bases, const Commit& commit) const {
+        return merge(m_git, write(m_tree, bases, commit, false), commit.id);
+    }
+
     /// False after a conflict.
     bool pick(const Commit& commit) {
         if (commit.parents == Strings{m_result.commit}) {
             advance(commit.id, commit.tree);
             return true;
         }
-        // Our files on top of the commit's own parent make that parent the base of the merge.
-        const Merge merged = merge(m_git, write(m_tree, commit.parents, commit, false), commit.id);
+        const Merge merged = merge_since(commit.parents, commit);
         if (merged.tree.empty()) {
             m_result = {.conflicts = merged.conflicts};
             return false;
@@ -119,13 +126,33 @@ Commit squashed(std::vector<Commit> commits) {
     return all;
 }
 
-/// Leaves out, as git does, merges and the commits whose change `onto` has a copy of.
-void replay(Rebase& rebase, const git::Git& git, const std::vector<Commit>& commits, const std::string& range) {
-    const Strings wanted =
-        split(git.output({"rev-list", "--cherry-pick", "--right-only", "--no-merges", range, "--"}), '\n');
+/// Those of the commits whose very change `onto` has made since it parted from `tip`. git's own test for that overlooks
+/// whitespace.
+std::set<std::string> copied_commits(const git::Git& git, const std::vector<Commit>& commits, const std::string& onto,
+                                     const std::string& tip) {
+    std::vector<Step> own;
+    for (const Commit& commit : commits) {
+        if (commit.parents.size() == 1) {
+            own.push_back({commit.parents[0], commit.id});
+        }
+    }
+    const CommitGraph theirs(git, {onto}, {tip});
+    std::set<std::string> copied;
+    std::set<std::string> used; // a change made twice needs two copies
+    auto replays = find_replays(git, own, steps_of(theirs, theirs.reach(onto)));
+    for (const Step& step : own) {
+        if (std::ranges::any_of(replays[step].made_by, [&](const auto& copy) { return used.insert(copy).second; })) {
+            copied.insert(step.to);
+        }
+    }
+    return copied;
+}
+
+/// Leaves out merges, as git does.
+void replay(Rebase& rebase, const std::vector<Commit>& commits, const std::set<std::string>& copied) {
     for (const Commit& commit : commits) {
         throw_if_interrupted();
-        if (contains(wanted, commit.id) && !rebase.pick(commit)) {
+        if (!is_merge(commit) && !copied.contains(commit.id) && !rebase.pick(commit)) {
             return;
         }
     }
@@ -133,10 +160,19 @@ void replay(Rebase& rebase, const git::Git& git, const std::vector<Commit>& comm
 
 } // namespace
 
-Rebased rebase_commits(const git::Git& git, const std::string& onto, const std::string& tip, RebaseOptions options) {
-    const std::vector<Commit> commits = own_commits(git, onto, tip);
+Rebased rebase_commits(const git::Git& git, const std::string& onto, const std::string& tip,
+                       const RebaseOptions& options) {
+    std::vector<Commit> commits = own_commits(git, onto, tip);
+    const bool has_merges = std::ranges::any_of(commits, is_merge);
+    // A merge may have brought in commits of `onto`, which would then look like the work's own.
+    const bool cut = !options.since.empty() && !has_merges;
+    if (cut) {
+        commits = own_commits(git, options.since, tip);
+    }
     Rebase rebase(git, onto, options.sign);
-    const Merge whole = commits.empty() ? Merge{rebase.tree()} : merge(git, onto, tip);
+    const Merge whole = commits.empty() ? Merge{rebase.tree()}
+                        : cut           ? rebase.merge_since({options.since}, commits.back())
+                                        : merge(git, onto, tip);
     if (whole.tree == rebase.tree()) {
         return rebase.result();
     }
@@ -148,11 +184,10 @@ Rebased rebase_commits(const git::Git& git, const std::string& onto, const std::
         rebase.add(whole.tree, squashed(commits));
         return rebase.result();
     }
-    const bool has_merges = std::ranges::any_of(commits, is_merge);
     if (whole.tree.empty() && (options.squash || has_merges)) {
         return {.conflicts = whole.conflicts};
     }
-    replay(rebase, git, commits, onto + "..." + tip);
+    replay(rebase, commits, copied_commits(git, commits, onto, tip));
     if (has_merges && (rebase.result().commit.empty() || rebase.tree() != whole.tree)) {
         return {.has_merges = true};
     }

@@ -211,6 +211,16 @@ std::vector<Group> nominate(const Group& all, Blobs& blobs) {
 
 } // namespace
 
+std::vector<Step> steps_of(const CommitGraph& graph, const Strings& commits) {
+    std::vector<Step> steps;
+    for (const std::string& commit : commits) {
+        if (const Strings& parents = graph.parents(commit); parents.size() == 1) {
+            steps.push_back({parents[0], commit});
+        }
+    }
+    return steps;
+}
+
 std::map<Step, Replays> find_replays(const git::Git& git, const std::vector<Step>& wanted,
                                      const std::vector<Step>& commits) {
     std::vector<Step> steps = wanted;

@@ -164,3 +164,61 @@ TEST_CASE("An interrupted land moves nothing and leaves no tree", "[review]") {
     CHECK(box.sh("git worktree list") == before);
     CHECK(box.turns_of("a").empty());
 }
+
+TEST_CASE("Land takes the user's own commits along only when told to", "[review]") {
+    const ReviewSandbox box;
+    const auto [before, after] = GENERATE(table<std::string, std::string>({
+        {"git switch -qc feature; c . h draft", "git switch -q main"},
+        {"c . h draft", "git reset -q --hard HEAD^"},
+    }));
+    box.sh(before);
+    box.sh("c . g work", box.start("a"));
+    box.sh(after);
+    CHECK_THAT(box.roost({"land", "a"}).out, has("it builds on 1 commit from"));
+    CHECK(subjects(box).empty());
+    CHECK(land(box, {"a", "--with-base"}).results == Strings{"landed"});
+    CHECK(subjects(box) == "draft work");
+}
+
+TEST_CASE("Land takes a stack of agents one squash at a time", "[review]") {
+    const ReviewSandbox box;
+    box.sh("c . g one; c . g two", box.start("a"));
+    box.sh("c . g three; c . g four", box.start("b", {"--base", "roost/a"}));
+    CHECK(land(box, {"a", "b", "--squash", "--dry-run"}).results == Strings{"would_land", "would_land"});
+    CHECK(land(box, {"a", "--squash"}).results == Strings{"landed"});
+    CHECK(land(box, {"b"}).results == Strings{"landed"});
+    CHECK(subjects(box) == "one three four");
+    CHECK(box.sh("cat g") == "one\ntwo\nthree\nfour");
+    CHECK(box.json({"ls"}).empty());
+}
+
+TEST_CASE("Land drops a commit only if main has its very change", "[review]") {
+    const ReviewSandbox box;
+    box.sh("c . g '  indented'; c . h more", box.start("a"));
+    box.sh("c . i same; c . j own", box.start("b"));
+    box.sh("c . g indented; c . i same; c . i later");
+    CHECK(land(box, {"a", "b"}).results == Strings{"conflict", "landed"});
+    CHECK(subjects(box) == "indented same later own");
+}
+
+TEST_CASE("Land waits for a project's check to be allowed", "[review]") {
+    const ReviewSandbox box;
+    box.sh("c . g work", box.start("a"));
+    box.sh("mkdir -p .roost; echo 'check = \"false\"' >.roost/config.toml");
+    CHECK(land(box, {"a"}).results == Strings{"refused"});
+    box.ok({"allow"});
+    CHECK(land(box, {"a"}).results == Strings{"check_failed"});
+    CHECK(subjects(box).empty());
+}
+
+TEST_CASE("Land sweeps the children in a tree with it and names what it trashed", "[review]") {
+    const ReviewSandbox box;
+    const fs::path tree = box.start("a");
+    box.turn("a", "roost sub look");
+    box.sh("c . g work; echo key >.env", tree);
+    REQUIRE(box.json({"ls"}).size() == 2);
+    const Json row = land(box, {"a"}).rows.at(0);
+    CHECK(row["swept"] == true);
+    CHECK(row["hint"] == "1 ignored file (.env) went to the trash");
+    CHECK(box.json({"ls"}).empty());
+}

@@ -10,7 +10,8 @@ struct LandRequest {
     Strings ids;      ///< in this order
     bool all = false; ///< instead: each agent with a tree, oldest first; inside a repository, only its agents
     bool squash = false;
-    bool dry_run = false; ///< rebase in memory only: no check runs and nothing moves
+    bool with_base = false; ///< also land the commits of a user's branch that an agent started from
+    bool dry_run = false;   ///< rebase in memory only: no check runs and nothing moves
 };
 
 struct Landing {
@@ -19,7 +20,7 @@ struct Landing {
     std::string id;
     Result result = Result::refused;
     std::string reason; ///< one line for people, such as "2 commits on main"
-    std::string hint;   ///< the next step, or why it was not swept
+    std::string hint;   ///< the next step, or what its sweep kept or trashed
     std::string commit; ///< the main branch afterwards, if it landed
     Strings files;      ///< those in conflict
     bool told = false;  ///< the failure went to the agent as a turn

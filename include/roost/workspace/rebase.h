@@ -13,11 +13,13 @@ struct Rebased {
 
 struct RebaseOptions {
     bool squash = false;
-    bool sign = true; ///< as `commit.gpgSign` says
+    bool sign = true;  ///< as `commit.gpgSign` says
+    std::string since; ///< if set: an ancestor of the tip whose changes `onto` has already, in whatever form
 };
 
 /// What `git rebase onto` would make of `tip`, built without a checkout: no ref, index or file changes, and so a
 /// failure leaves nothing to undo. Authors and messages are kept. The two commits must be related.
-Rebased rebase_commits(const git::Git& git, const std::string& onto, const std::string& tip, RebaseOptions options);
+Rebased rebase_commits(const git::Git& git, const std::string& onto, const std::string& tip,
+                       const RebaseOptions& options);
 
 } // namespace roost::workspace

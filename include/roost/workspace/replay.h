@@ -3,6 +3,7 @@
 #include <compare>
 
 #include "roost/git/git.h"
+#include "roost/workspace/commit_graph.h"
 
 namespace roost::workspace {
 
@@ -13,6 +14,9 @@ struct Step {
 
     auto operator<=>(const Step&) const = default;
 };
+
+/// The step from its parent to each of these commits of the graph that has exactly one.
+std::vector<Step> steps_of(const CommitGraph& graph, const Strings& commits);
 
 struct Replays {
     bool empty = false; ///< the step changes nothing

@@ -55,8 +55,10 @@ fleet::LandRequest request_from(const Arguments& arguments) {
     if (arguments.has("ID") == arguments.has("--all")) {
         throw Error("land takes agents or --all", "For example: roost land fix-login", Exit::usage);
     }
-    fleet::LandRequest request{
-        .all = arguments.has("--all"), .squash = arguments.has("--squash"), .dry_run = arguments.has("--dry-run")};
+    fleet::LandRequest request{.all = arguments.has("--all"),
+                               .squash = arguments.has("--squash"),
+                               .with_base = arguments.has("--with-base"),
+                               .dry_run = arguments.has("--dry-run")};
     for (const std::string& given : arguments.values("ID")) {
         if (std::string id = fleet::resolve_id(given); !contains(request.ids, id)) {
             request.ids.push_back(std::move(id));
@@ -68,8 +70,10 @@ fleet::LandRequest request_from(const Arguments& arguments) {
 Exit run(const Arguments& arguments) {
     Json rows = Json::array();
     Exit exit = Exit::done;
+    bool swept = false;
     const auto report = [&](const Landing& landing) {
         rows.push_back(to_row(landing));
+        swept |= landing.swept;
         if (!arguments.has("--json")) {
             print_landing(landing);
         }
@@ -82,6 +86,8 @@ Exit run(const Arguments& arguments) {
         print_json(rows);
     } else if (rows.empty()) {
         terminal_console().note("No agent here has a tree to land.");
+    } else if (swept) {
+        terminal_console().note("`roost undo ID` brings a swept agent back; its commits stay landed.");
     }
     return exit;
 }
@@ -95,6 +101,7 @@ Verb describe() {
             .parameters = {{"[ID...]", "The agents, in the order to land them"},
                            {"--all", "Every agent with a tree, oldest first. Inside a repository, only its own"},
                            {"--squash", "Make one commit of each agent's work"},
+                           {"--with-base", "Also land the commits of your own branch that an agent started from"},
                            {"--dry-run", "Only say what would land and what would conflict; run no check"},
                            {"--force", "Changes nothing: land never asks"},
                            {"--json", json_help}},
