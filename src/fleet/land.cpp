@@ -15,6 +15,7 @@
 #include "roost/git/objects.h"
 #include "roost/ipc/client.h"
 #include "roost/store/events.h"
+#include "roost/store/status.h"
 #include "roost/util/interrupt.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/advance.h"
@@ -54,7 +55,9 @@ workspace::Snapshot committed_work(const store::Record& record) {
     workspace::Snapshot work = workspace::take_snapshot(objects.git(), tree, {.max_file = 1});
     if (!work.uncommitted.empty()) {
         throw Error("it has " + workspace::name_files(work.uncommitted, "uncommitted file"),
-                    fmt::format("Have it commit them: `roost send {} 'Commit your work.'`", record.id));
+                    fmt::format("Have it commit them: `roost {} {} 'Commit your work.'`",
+                                store::is_finished(store::load_status(record.id).state) ? "resume" : "send",
+                                record.id));
     }
     return work;
 }
@@ -205,7 +208,7 @@ private:
         hand_over(record, landing,
                   fmt::format("Your branch did not land: once it was rebased onto {1}, {0}. The branch is as you left "
                               "it. Rebase it onto the local branch {1} (git rebase {1}), fix the failure, and commit. "
-                              "The output ended:\n{2}",
+                              "The log of the check ended:\n{2}",
                               failure.reason, main, failure.output));
         return landing;
     }

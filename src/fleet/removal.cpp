@@ -40,6 +40,16 @@ void pass_on_warnings(RemovalSurvey& survey, Console& console) {
     }
 }
 
+std::optional<store::Record> readable_record(const std::string& id, Console& console) {
+    try {
+        return store::find_record(id);
+    } catch (const Error& error) {
+        console.warn(
+            fmt::format("passing over {0}: {1}. `roost stop {0} --delete` removes that record", id, error.what()));
+        return std::nullopt;
+    }
+}
+
 std::vector<RemovalSurvey> gather(const RemovalRequest& request, const Views& everyone, Console& console) {
     const std::set<std::string> wanted(request.ids.begin(), request.ids.end());
     std::vector<RemovalSurvey> surveys;
@@ -55,7 +65,7 @@ std::vector<RemovalSurvey> gather(const RemovalRequest& request, const Views& ev
             console.note(fmt::format("passing over {}: {}", view.id, reason));
         }
         const bool may_land = request.kind != Kind::sweep || !view.worktree.empty();
-        if (auto record = reason.empty() && may_land ? store::find_record(view.id) : std::nullopt) {
+        if (auto record = reason.empty() && may_land ? readable_record(view.id, console) : std::nullopt) {
             const auto [place, is_new] = by_repository.emplace(record->git_dir, surveys.size());
             if (is_new) {
                 surveys.emplace_back(request, record->project, record->git_dir, settings_for(record->project, console));

@@ -130,6 +130,11 @@ void RemovalSurvey::check_processes(bool ending) {
 
 void RemovalSurvey::read_files(const std::function<bool(const RemovalFacts&)>& which) {
     std::vector<RemovalFacts*> chosen = trees_at_stake();
+    for (RemovalFacts& facts : agents) {
+        if (wants_tree_forgotten(m_request, facts) && workspace::is_own_tree(*facts.record.tree)) {
+            chosen.push_back(&facts);
+        }
+    }
     std::erase_if(chosen, [&](const RemovalFacts* facts) { return !which(*facts); });
     const workspace::Inspection how{m_settings.disposable, m_request.saved_work, chosen.size() == 1};
     parallel_for(chosen.size(), [&](std::size_t index) {

@@ -39,8 +39,9 @@ Obstacle not_landed(const RemovalFacts& facts) {
                             facts.lone_commits == 1 ? "is" : "are"),
                 review};
     }
-    return {"it has not landed",
-            "Its commits are all on other branches. Delete it: git branch -D " + shell_quote(branch)};
+    return {facts.tip == facts.record.tree->base ? "it has no commits of its own"
+                                                 : "it has not landed, though its commits are all on other branches",
+            "Delete it: git branch -D " + shell_quote(branch)};
 }
 
 std::optional<Obstacle> branch_obstacle(const RemovalRequest& request, const RemovalFacts& facts) {
@@ -115,6 +116,10 @@ bool wants_tree_removed(const RemovalRequest& request, const RemovalFacts& facts
     return facts.has_tree && facts.owns_tree() && (request.kind != Kind::stop || request.remove_worktree);
 }
 
+bool wants_tree_forgotten(const RemovalRequest& request, const RemovalFacts& facts) {
+    return facts.has_tree && facts.owns_tree() && request.remove_record && !wants_tree_removed(request, facts);
+}
+
 bool wants_branch_removed(const RemovalRequest& request, const RemovalFacts& facts) {
     return !facts.tip.empty() && facts.owns_branch() &&
            (request.kind == Kind::stop ? request.remove_branch : request.kind == Kind::sweep || has_landed(facts));
@@ -129,6 +134,14 @@ Removal decide_removal(const RemovalRequest& request, const RemovalFacts& facts)
                 .record = Fate::kept};
     if (request.kind == Kind::sweep && is_reverted(facts)) {
         row.kept.push_back(kept_line(facts.record.tree->branch, not_landed(facts)));
+        return row;
+    }
+    if (request.kind == Kind::sweep && facts.record.shares_tree && facts.tree_obstacle) {
+        row.kept.push_back(kept_line(row.id, {"the tree that it shares stays"}));
+        return row;
+    }
+    if (wants_tree_forgotten(request, facts) && facts.contents.obstacle) {
+        row.kept.push_back(kept_line(row.id + " and its tree", *facts.contents.obstacle));
         return row;
     }
     if (wants_tree_removed(request, facts)) {

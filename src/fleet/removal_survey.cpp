@@ -99,25 +99,35 @@ void RemovalSurvey::prove() {
     for (auto& [name, group] : by_main) {
         const git::MainBranch main = git::find_main_branch(m_refs, name, "");
         const bool main_moved = m_mains[name].local != main.local || m_mains[name].remote != main.remote;
-        std::vector<RemovalFacts*> changed;
-        std::vector<workspace::Work> works;
-        for (RemovalFacts* facts : group) {
-            // With its own branch gone, the one in its tree is that branch under a new name.
-            const bool renamed = facts->tip.empty() && !facts->head_branch.empty();
-            workspace::Work work{renamed ? facts->head_branch : facts->record.tree->branch,
-                                 renamed ? facts->head : facts->tip, facts->record.tree->base};
-            if (work.branch != name && (main_moved || work.tip != facts->judged.tip)) {
-                facts->landed = {};
-                changed.push_back(facts);
-                works.push_back(std::move(work));
-            }
-        }
-        const std::vector<workspace::Landed> landed = workspace::find_landed(git(), main, works);
-        for (std::size_t index = 0; index < changed.size(); ++index) {
-            changed[index]->judged = works[index];
-            changed[index]->landed = landed[index];
-        }
+        std::erase_if(group, [&](RemovalFacts* facts) {
+            const std::string commits = facts->tip + " " + facts->head;
+            return std::exchange(facts->judged, commits) == commits && !main_moved;
+        });
+        prove(main, group);
         m_mains[name] = main;
+    }
+}
+
+void RemovalSurvey::prove(const git::MainBranch& main, const std::vector<RemovalFacts*>& group) const {
+    std::vector<workspace::Work> works; // two for each: its own branch, and another that its tree is on
+    for (const RemovalFacts* facts : group) {
+        const store::Tree& tree = *facts->record.tree;
+        const bool switched = !contains(Strings{"", tree.branch, main.name}, facts->head_branch);
+        works.push_back({tree.branch, tree.branch == main.name ? "" : facts->tip, tree.base});
+        works.push_back({facts->head_branch, switched ? facts->head : "", tree.base});
+    }
+    const std::vector<workspace::Landed> landed = workspace::find_landed(git(), main, works);
+    for (std::size_t index = 0; index < group.size(); ++index) {
+        RemovalFacts& facts = *group[index];
+        const workspace::Landed& own = landed[2 * index];
+        const workspace::Landed& other = landed[2 * index + 1];
+        const auto carried_on = [&] {
+            return facts.tip == facts.record.tree->base ||
+                   git().attempt({"merge-base", "--is-ancestor", facts.tip, facts.head}).ok();
+        };
+        // With its own branch gone, the one in its tree is that branch under a new name.
+        facts.landed_elsewhere = facts.tip.empty() || (other && !own && carried_on());
+        facts.landed = facts.landed_elsewhere ? other : own;
     }
 }
 
@@ -185,8 +195,9 @@ void RemovalSurvey::count_lone_commits() {
         if (wants_branch_removed(m_request, facts)) {
             going.insert("refs/heads/" + facts.record.tree->branch);
         }
-        if (!has_landed(facts) || !facts.landed.rests_on.empty()) {
-            unproved[&facts] = has_landed(facts) ? facts.landed.rests_on : facts.tip;
+        const bool proved = has_landed(facts) && !facts.landed_elsewhere;
+        if (!proved || !facts.landed.rests_on.empty()) {
+            unproved[&facts] = proved ? facts.landed.rests_on : facts.tip;
         }
     }
     Strings tips;
@@ -196,11 +207,9 @@ void RemovalSurvey::count_lone_commits() {
     }
     const workspace::CommitGraph lone(git(), tips, witnesses(going));
     for (const auto& [facts, tip] : unproved) {
-        facts->lone_commits = lone.reach(tip).size();
-    }
-    if (!m_request.saved_work.empty() && agents.size() == 1 && agents[0].lone_commits > 0 &&
-        git().attempt({"merge-base", "--is-ancestor", agents[0].tip, m_request.saved_work}).ok()) {
-        agents[0].lone_commits = 0;
+        const bool saved = !m_request.saved_work.empty() &&
+                           git().attempt({"merge-base", "--is-ancestor", tip, m_request.saved_work}).ok();
+        facts->lone_commits = saved ? 0 : lone.reach(tip).size();
     }
 }
 

@@ -5,12 +5,15 @@
 
 #include <fmt/format.h>
 
+#include "roost/config/pending.h"
 #include "roost/config/settings.h"
 #include "roost/fleet/removal.h"
 #include "roost/ipc/client.h"
+#include "roost/store/status.h"
 #include "roost/util/error.h"
 #include "roost/util/json.h"
 #include "roost/util/platform.h"
+#include "roost/workspace/discard.h"
 #include "roost/workspace/revive.h"
 #include "roost/workspace/trash_space.h"
 
@@ -32,7 +35,8 @@ public:
     Time of(const TrashEntry& entry) {
         const fs::path& project = entry.record.project;
         if (!m_days.contains(project)) {
-            m_days[project] = config::load_settings(project).retention_days;
+            m_days[project] =
+                config::is_pending(project, {"retention_days"}) ? 0 : config::load_settings(project).retention_days;
         }
         const std::int64_t days = std::min<std::int64_t>(m_days[project], 100'000);
         return days == 0 ? 0 : entry.time + days * Duration(24h).count();
@@ -101,6 +105,19 @@ FileLock begin_removals(Console& console) {
     ipc::call("tidy_trash", Json::object());
     finish_interrupted(console);
     return lock;
+}
+
+void discard_damaged_record(const std::string& id, Console& console) {
+    if (store::is_live(store::load_status(id).state)) {
+        throw Error(id + " is still running", fmt::format("End it first: `roost kill {}`.", id));
+    }
+    const FileLock lock = begin_removals(console);
+    TrashEntry entry = workspace::new_entry({.id = id}, "damaged", now());
+    entry.takes_record = true;
+    workspace::write_entry(entry);
+    workspace::move_path(store::record_dir(id), entry.trashed_record());
+    workspace::finish_discard(entry);
+    ipc::reload({id});
 }
 
 Strings undo(const std::string& id, Console& console) {

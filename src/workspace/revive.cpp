@@ -109,6 +109,13 @@ void restore_record(const TrashEntry& entry) {
         move_path(entry.trashed_record(), place);
     } else if (!present) {
         store::save_record(entry.record);
+    } else if (entry.takes_tree && is_own_tree(*entry.record.tree)) {
+        // A resume may have made another tree at that path since.
+        store::update_record(entry.record.id, [&](store::Record& record) {
+            if (record.tree && record.tree->path == entry.record.tree->path) {
+                record.tree = entry.record.tree;
+            }
+        });
     }
 }
 

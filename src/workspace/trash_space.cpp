@@ -61,12 +61,12 @@ git::Git repository_for(const TrashEntry& entry) {
 
 struct SavedFile {
     std::string blob;
-    mode_t mode = 0; ///< as a checkout would have made it
+    mode_t mode = 0; ///< as a checkout would have made it; zero for a link or a submodule, which are never freed
 };
 
 using SavedFiles = std::map<std::string, SavedFile>;
 
-/// The regular files of the entry's commit.
+/// The files of the entry's commit.
 SavedFiles saved_files(const TrashEntry& entry) {
     SavedFiles files;
     if (entry.content.empty()) {
@@ -78,6 +78,8 @@ SavedFiles saved_files(const TrashEntry& entry) {
         const std::size_t tab = line.find('\t');
         if (const Strings words = split(std::string_view(line).substr(0, tab), ' '); words.at(0).starts_with("100")) {
             files[line.substr(tab + 1)] = {words.at(2), words[0] == "100755" ? plain | (plain & 0444) >> 2 : plain};
+        } else {
+            files[line.substr(tab + 1)] = {};
         }
     }
     return files;
@@ -235,7 +237,7 @@ void refill_tree(const TrashEntry& entry) {
     for (const std::string& path : split(*absent, '\0')) {
         files.erase(path);
     }
-    std::erase_if(files, [&](const auto& file) { return path_taken(tree / file.first); });
+    std::erase_if(files, [&](const auto& file) { return file.second.mode == 0 || path_taken(tree / file.first); });
     fs::remove(tree / (".draft-" + entry.name));
     write_blobs(entry, files);
 }

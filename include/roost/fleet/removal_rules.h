@@ -16,10 +16,11 @@ struct RemovalFacts {
     store::AgentView view;
     int pid = 0; ///< of its process, if it was live
 
-    std::string main;       ///< the main branch's name
-    std::string tip;        ///< empty if its branch is gone
-    workspace::Work judged; ///< what `landed` is about
+    std::string main;   ///< the main branch's name
+    std::string tip;    ///< empty if its branch is gone
+    std::string judged; ///< the commits that `landed` was found for
     workspace::Landed landed;
+    bool landed_elsewhere = false;         ///< from another branch, which the agent switched to
     std::optional<forge::Request> request; ///< the current one
     bool gone_from_origin = false;
     std::size_t lone_commits = 0; ///< those of its branch that have not landed and are on no ref that stays
@@ -50,6 +51,8 @@ bool has_landed(const RemovalFacts& facts);
 std::string reason_to_list(const RemovalRequest& request, const RemovalFacts& facts);
 
 bool wants_tree_removed(const RemovalRequest& request, const RemovalFacts& facts);
+/// The record is to go and its own tree to stay, so that nothing would lead to the work in that tree.
+bool wants_tree_forgotten(const RemovalRequest& request, const RemovalFacts& facts);
 bool wants_branch_removed(const RemovalRequest& request, const RemovalFacts& facts);
 
 Removal decide_removal(const RemovalRequest& request, const RemovalFacts& facts);

@@ -55,6 +55,7 @@ private:
     void guarded(const std::function<void()>& look);
     void note_checkout(RemovalFacts& facts) const;
     void prove();
+    void prove(const git::MainBranch& main, const std::vector<RemovalFacts*>& group) const;
     void find_gone();
     std::vector<RemovalFacts*> trees_at_stake();
     std::optional<workspace::Obstacle> standing_obstacle(const RemovalFacts& facts) const;

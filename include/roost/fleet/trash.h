@@ -11,6 +11,9 @@ void settle_interrupted(Console& console);
 /// The lock for a removal, an undo or a purge. The daemon tidies the trash once it is released, or its holder dies.
 FileLock begin_removals(Console& console);
 
+/// Moves the folder of a record that cannot be read to the trash. Which tree or branch it had is unknown, so they stay.
+void discard_damaged_record(const std::string& id, Console& console);
+
 struct TrashItem {
     workspace::TrashEntry entry;
     std::uintmax_t size = 0;

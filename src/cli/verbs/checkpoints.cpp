@@ -75,7 +75,7 @@ Exit run(const Arguments& arguments) {
 Verb describe() {
     return {.summary = "List an agent's tree as it stood after each turn",
             .details = "Oldest first; 0 is the start. `diff --turn` shows one, and `rewind` goes back to one.",
-            .parameters = {{"[ID]", "The agent"}, {"--json", json_help}},
+            .parameters = {{"[ID]", id_help}, {"--json", json_help}},
             .example = "roost checkpoints fix-login",
             .run = run};
 }

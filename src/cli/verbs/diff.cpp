@@ -74,7 +74,7 @@ Verb describe() {
             .details = "Committed or not, with new files, since it started; after a rebase, since it parted from the "
                        "main branch. Down a pipe this is a patch for `git apply`. At a terminal it goes to the viewer "
                        "in the `diff` key, or else to the pager.",
-            .parameters = {{"[ID]", "The agent"},
+            .parameters = {{"[ID]", id_help},
                            {"--stat", "Only the files, with their line counts"},
                            {"--from REF", "Compare with this commit instead"},
                            {"--turn N", "Only what led to this checkpoint"},

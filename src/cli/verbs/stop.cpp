@@ -3,6 +3,7 @@
 #include "roost/cli/removing.h"
 #include "roost/fleet/lifecycle.h"
 #include "roost/fleet/lookup.h"
+#include "roost/fleet/trash.h"
 
 namespace roost::cli {
 namespace {
@@ -41,9 +42,23 @@ void ask(fleet::RemovalRequest& request, const store::Record& record, Questions 
     }
 }
 
+bool is_damaged(const std::string& id) {
+    try {
+        store::find_record(id);
+        return false;
+    } catch (const Error&) {
+        return true;
+    }
+}
+
 Exit run(const Arguments& arguments) {
-    const store::Record record = store::load_record(fleet::resolve_id(arguments.value("ID")));
+    const std::string id = fleet::resolve_id(arguments.value("ID"));
     const bool json = arguments.has("--json");
+    if (arguments.has("--delete") && !arguments.has("--dry-run") && is_damaged(id)) {
+        fleet::discard_damaged_record(id, terminal_console());
+        return print_outcome({{.id = id, .reason = "its record is damaged", .record = fleet::Fate::removed}}, json);
+    }
+    const store::Record record = store::load_record(id);
     fleet::RemovalRequest request{.kind = fleet::RemovalRequest::Kind::stop,
                                   .ids = {record.id},
                                   .fetch = !arguments.has("--no-fetch"),
