@@ -6,12 +6,15 @@
 #include "roost/cli/patch_view.h"
 #include "roost/cli/verb.h"
 #include "roost/fleet/attach.h"
+#include "roost/fleet/limits.h"
+#include "roost/fleet/lookup.h"
 #include "roost/fleet/remote.h"
 #include "roost/remote/call.h"
 #include "roost/remote/rows.h"
 #include "roost/remote/terminal_filter.h"
 #include "roost/remote/wire.h"
 #include "roost/util/pager.h"
+#include "roost/util/unicode.h"
 
 namespace roost::cli {
 namespace {
@@ -123,12 +126,30 @@ remote::Ending call_and_show(const remote::Host& host, const remote::Call& call)
     return call_host(host, call, {remote::Mode::attended, terminal_console(), show});
 }
 
+/// The host cannot tell an agent's call from a person's, so the rules for an agent's pane apply here, by the verb.
+void check_approval(const remote::Host& host, const Strings& words) {
+    using fleet::Act;
+    const std::map<std::string_view, Act> acts{{"new", Act::make_tree},     {"open", Act::make_tree},
+                                               {"sub", Act::make_tree},     {"run", Act::make_tree},
+                                               {"fork", Act::make_tree},    {"stop", Act::remove_tree},
+                                               {"sweep", Act::remove_tree}, {"clear", Act::remove_tree},
+                                               {"land", Act::remove_tree},  {"move", Act::move}};
+    const std::string caller = fleet::calling_agent();
+    const Strings options(words.begin(), std::ranges::find(words, "--"));
+    if (!caller.empty() && acts.contains(words[0]) && !contains(options, "--dry-run") && !contains(options, "--help")) {
+        const fs::path project = store::find_record(caller).value_or(store::Record{}).project;
+        fleet::require_approval(config::load_settings(project), acts.at(words[0]),
+                                "run `" + one_line(shell_line(words), 200) + "` on " + host.name);
+    }
+}
+
 } // namespace
 
 int forward(const remote::Host& host, Strings words, bool named_by_id) {
     if (words.empty()) {
         words = {isatty(0) != 0 && isatty(1) != 0 ? "dashboard" : "ls"};
     }
+    check_approval(host, words);
     if (words[0] == "dashboard") {
         return fleet::run_in_terminal(host, words);
     }

@@ -81,9 +81,10 @@ bool may_set_host_key() {
 }
 
 /// The `host` key, where it applies. Verbs about this machine's own tmux, daemon and set-up stay, and so does
-/// whatever an agent or a hook runs.
+/// whatever an agent or a hook runs. A program may call `emit` for an agent from outside its pane.
 std::string default_host(const VerbRow* row, const Strings& words) {
-    if (row == nullptr || contains(Strings{"dashboard", "statusline", "daemon", "doctor", "completion"}, row->name)) {
+    if (row == nullptr ||
+        contains(Strings{"dashboard", "statusline", "daemon", "doctor", "completion", "emit"}, row->name)) {
         return here;
     }
     if (!may_set_host_key() || !fleet::calling_agent().empty() || contains(words, "--help") ||
@@ -133,7 +134,7 @@ bool is_listed(const std::string& id) {
 std::optional<int> route_to_host(Strings& words) {
     const std::string option = take_host_option(words);
     const VerbRow* row = find_row(words);
-    if (row != nullptr && (row->topic == Topic::internal || row->name == "emit")) {
+    if (row != nullptr && row->topic == Topic::internal) {
         if (!option.empty() && option != here) {
             throw Error(fmt::format("{} works only on the machine that it is run on", row->name),
                         fmt::format("Run it on {} itself.", option), Exit::usage);

@@ -152,6 +152,21 @@ void warn_of_unused_hooks(const config::Settings& settings, Console& console) {
     }
 }
 
+void run_unwaited_hooks(const HookCall& call) {
+    const HookRunner runner(call);
+    const bool caller_waited = call.event == "session_start" || call.event == "tree_removed";
+    try {
+        const config::Settings settings = config::load_settings(runner.project());
+        for (const fs::path& hook : config::find_hooks(settings, call.event)) {
+            if (!caller_waited || !config::is_sync_hook(hook)) {
+                runner.run(hook, settings);
+            }
+        }
+    } catch (const Error& error) {
+        runner.log(fmt::format("the {} hooks did not run: {}", call.event, error.what()));
+    }
+}
+
 } // namespace
 
 void before_launch(const config::Settings& settings, const store::Record& record, bool resumed, Console& console) {
@@ -203,18 +218,14 @@ void after_tree_removed(const config::Settings& settings, const store::Record& r
 }
 
 void run_background_hooks(const HookCall& call) {
-    const HookRunner runner(call);
-    const bool caller_waited = call.event == "session_start" || call.event == "tree_removed";
+    // Before, so that hooks read a current record; after, so that the mirror has their output.
+    refresh_records({call.id}, terminal_console());
     try {
-        const config::Settings settings = config::load_settings(runner.project());
-        for (const fs::path& hook : config::find_hooks(settings, call.event)) {
-            if (!caller_waited || !config::is_sync_hook(hook)) {
-                runner.run(hook, settings);
-            }
-        }
-    } catch (const Error& error) {
-        runner.log(fmt::format("the {} hooks did not run: {}", call.event, error.what()));
+        run_unwaited_hooks(call);
+    } catch (const std::exception& error) {
+        terminal_console().warn(fmt::format("the {} hooks of {} did not run: {}", call.event, call.id, error.what()));
     }
+    refresh_records({call.id}, terminal_console());
 }
 
 } // namespace roost::fleet

@@ -12,7 +12,6 @@
 #include "roost/util/unicode.h"
 
 namespace roost::store {
-namespace {
 
 struct Progress {
     std::uint64_t logged = 0; ///< bytes of `events.jsonl` that `session.log` covers
@@ -48,7 +47,6 @@ void fields(Io& io, Progress& progress) {
     io("errors", cursor.usage.errors);
 }
 
-} // namespace
 } // namespace roost::store
 
 namespace roost::fleet {
@@ -65,25 +63,6 @@ config::Settings settings_or_defaults(const fs::path& project) {
     } catch (const Error&) {
         return {};
     }
-}
-
-Progress load_progress(const std::string& id) {
-    Progress progress;
-    const Json saved = parse_line(read_file_if_present(store::progress_file(id)).value_or(""));
-    try {
-        store::FieldReader reader(saved);
-        fields(reader, progress);
-    } catch (const Json::exception&) {
-        progress = {};
-    }
-    return progress;
-}
-
-void save_progress(const std::string& id, Progress& progress) {
-    Json saved;
-    store::FieldWriter writer(saved);
-    fields(writer, progress);
-    write_file(store::progress_file(id), dump_json(saved) + "\n");
 }
 
 /// Reads the sources again, but keeps what the file holds: the agent's program may have deleted its transcript since.
@@ -218,13 +197,13 @@ void refresh_record(const std::string& id) {
     const FileLock lock(store::record_dir(id) / ".refresh-lock");
     const config::Settings settings = settings_or_defaults(record->project);
     const std::string format = record->exec ? "" : config::find_adapter(settings, record->agent).transcript;
-    Progress progress = load_progress(id);
+    auto progress = store::load_or_default<Progress>(store::progress_file(id));
     if (!store::ConversationWriter::can_continue(id, progress.written)) {
         progress = recover(id, progress, !format.empty());
     }
     ConversationUpdate(*record, format, progress).run();
     extend_session_log(*record, progress);
-    save_progress(id, progress);
+    write_file(store::progress_file(id), dump_json(progress) + "\n");
     const store::Record settled = write_closing_figures(*record, progress.cursor.usage);
     if (settings.mirror) {
         mirror_record(settled);

@@ -49,12 +49,6 @@ Json ask(const Tool& tool, const fs::path& project, const Strings& args) {
     throw Error(message, fmt::format("`{} auth status` checks the login.", tool.program));
 }
 
-const Json& member(const Json& object, std::string_view key) {
-    static const Json null;
-    const auto found = object.find(key);
-    return found != object.end() ? *found : null;
-}
-
 std::string remote_addresses(const fs::path& project) {
     return to_lower(git::Git(project).attempt({"config", "--get-regexp", R"(^remote\..*url$)"}).out);
 }

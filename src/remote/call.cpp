@@ -11,6 +11,7 @@
 #include "roost/remote/ssh.h"
 #include "roost/store/record.h"
 #include "roost/util/paths.h"
+#include "roost/util/streams.h"
 
 namespace roost::remote {
 namespace {
@@ -185,11 +186,10 @@ private:
     }
 
     void pass_typing(Ssh& ssh) {
-        std::array<char, 4096> buffer;
-        const ssize_t size = read(0, buffer.data(), buffer.size());
-        m_typing = size > 0 || (size < 0 && errno == EINTR);
-        if (size > 0) {
-            ssh.send({{"typed", to_hex({buffer.data(), static_cast<std::size_t>(size)})}});
+        std::string typed;
+        m_typing = read_some(0, typed);
+        if (!typed.empty()) {
+            ssh.send({{"typed", to_hex(typed)}});
         } else if (!m_typing) {
             ssh.send({{"end_of_input", true}});
         }

@@ -2,13 +2,15 @@
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <fcntl.h>
 #include <poll.h>
-#include <pty.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "roost/remote/journal.h"
+#include "roost/util/streams.h"
 #include "roost/util/version.h"
 
 namespace roost::remote {
@@ -38,17 +40,11 @@ struct Stream {
 
 /// The caller's own terminal echoes, edits lines and adds carriage returns, so this one does none of that.
 Stream open_terminal(int columns) {
-    int master = -1;
-    int slave = -1;
-    winsize size{.ws_row = 24, .ws_col = static_cast<unsigned short>(columns)};
-    if (openpty(&master, &slave, nullptr, nullptr, &size) != 0) {
-        throw_errno("cannot open a terminal");
-    }
-    termios modes{};
-    tcgetattr(slave, &modes);
-    cfmakeraw(&modes);
-    tcsetattr(slave, TCSANOW, &modes);
-    return {Fd(master), Fd(slave)};
+    Fd ours = open_raw_terminal();
+    Fd theirs = open_file(ptsname(ours.get()), O_RDWR | O_NOCTTY);
+    const winsize size{.ws_row = 24, .ws_col = static_cast<unsigned short>(columns)};
+    ioctl(theirs.get(), TIOCSWINSZ, &size);
+    return {std::move(ours), std::move(theirs)};
 }
 
 Stream open_output(bool is_terminal, int columns) {
@@ -60,12 +56,7 @@ Stream open_output(bool is_terminal, int columns) {
 }
 
 Stream open_input(const Call& call) {
-    if (call.input_is_terminal) {
-        return open_terminal(call.columns);
-    }
-    const ScratchFile file;
-    write_file(file.path(), call.input);
-    return {{}, open_file(file.path(), O_RDONLY)};
+    return call.input_is_terminal ? open_terminal(call.columns) : Stream{{}, unnamed_file(call.input)};
 }
 
 /// Runs the verb in a session of its own, where the end of the link cannot touch it, and carries its streams.
@@ -85,9 +76,9 @@ public:
         }
         while (pass_output(m_output, "out") || pass_output(m_errors, "err")) {
         }
-        std::array<char, 128> id{};
-        const bool attach = read(m_note.ours.get(), id.data(), id.size() - 1) > 0;
-        report({{"exit", exit_status(status)}, {"attach", attach ? id.data() : ""}});
+        std::string attach;
+        read_some(m_note.ours.get(), attach);
+        report({{"exit", exit_status(status)}, {"attach", attach}});
     }
 
 private:
@@ -118,7 +109,7 @@ private:
         }
         for (Stream* stream : {&m_input, &m_output, &m_errors, &m_note}) {
             stream->theirs.close();
-            fcntl(stream->ours.get(), F_SETFL, O_NONBLOCK);
+            set_non_blocking(stream->ours.get());
         }
     }
 
@@ -173,14 +164,14 @@ private:
 
     /// Whether there was any.
     bool pass_output(Stream& stream, const char* key) {
-        std::array<char, 32768> buffer;
-        const ssize_t size = read(stream.ours.get(), buffer.data(), buffer.size());
-        if (size > 0) {
-            report({{key, to_hex({buffer.data(), static_cast<std::size_t>(size)})}});
-        } else if (size == 0 || (errno != EAGAIN && errno != EINTR)) {
+        std::string bytes;
+        if (!read_some(stream.ours.get(), bytes)) {
             stream.ours.close();
         }
-        return size > 0;
+        if (!bytes.empty()) {
+            report({{key, to_hex(bytes)}});
+        }
+        return !bytes.empty();
     }
 
     void report(const Json& frame) {
@@ -241,7 +232,7 @@ void relay_call(const Json& request, FrameReader& link, const RunVerb& run_verb)
         link_lost = link_lost != 0 || signal == SIGHUP;
         interrupt_due = interrupt_due != 0 || signal == SIGINT;
     });
-    fcntl(1, F_SETFL, O_NONBLOCK);
+    set_non_blocking(1);
     std::optional<Journal> journal;
     if (call.lasting && !journal.emplace(string_at(request, "id")).claim()) {
         return replay(*journal, link, request.at("skip"), interrupt);

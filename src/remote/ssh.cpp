@@ -1,8 +1,7 @@
 #include "roost/remote/ssh.h"
+#include "roost/util/streams.h"
 
-#include <array>
 #include <csignal>
-#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,7 +24,7 @@ private:
 };
 
 Fd non_blocking(Fd fd) {
-    fcntl(fd.get(), F_SETFL, O_NONBLOCK);
+    set_non_blocking(fd.get());
     return fd;
 }
 
@@ -80,10 +79,7 @@ bool Ssh::read_output() {
 
 bool Ssh::read_errors() {
     constexpr std::size_t kept = 8192;
-    std::array<char, 65536> buffer;
-    const ssize_t size = read(m_errors.get(), buffer.data(), buffer.size());
-    const bool open = size > 0 || (size < 0 && (errno == EAGAIN || errno == EINTR));
-    m_complaints.append(buffer.data(), std::max<ssize_t>(size, 0));
+    const bool open = read_some(m_errors.get(), m_complaints);
     m_complaints.erase(0, m_complaints.size() - std::min(m_complaints.size(), kept));
     return open;
 }

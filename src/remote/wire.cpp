@@ -1,10 +1,10 @@
 #include "roost/remote/wire.h"
 
-#include <array>
 #include <poll.h>
 #include <unistd.h>
 
 #include "roost/util/error.h"
+#include "roost/util/streams.h"
 #include "roost/util/text.h"
 
 namespace roost::remote {
@@ -19,13 +19,10 @@ std::string encode_frame(const Json& frame) {
 }
 
 bool FrameReader::read_from(int fd) {
-    std::array<char, 65536> buffer;
-    const ssize_t size = read(fd, buffer.data(), buffer.size());
-    if (size <= 0) {
-        return size < 0 && (errno == EAGAIN || errno == EINTR);
-    }
-    feed({buffer.data(), static_cast<std::size_t>(size)});
-    return true;
+    std::string bytes;
+    const bool open = read_some(fd, bytes);
+    feed(bytes);
+    return open;
 }
 
 void FrameReader::feed(std::string_view bytes) {

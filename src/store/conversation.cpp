@@ -53,7 +53,7 @@ std::optional<Message> message_from_json(const Json& json) {
                    .text = string_at(json, "text"),
                    .tool = string_at(json, "tool"),
                    .call = string_at(json, "call"),
-                   .error = json.value("error", Json()) == true};
+                   .error = member(json, "error") == true};
 }
 
 std::string gist(const Message& message) {

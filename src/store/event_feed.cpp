@@ -6,7 +6,7 @@
 namespace roost::store {
 
 void EventFeed::read(const std::string& id, std::vector<AgentEvent>& events) {
-    const fs::path file = record_dir(id) / "events.jsonl";
+    const fs::path file = events_file(id);
     const std::uint64_t size = size_of_file(file);
     Place& place = m_places[id];
     if (std::exchange(place.size, size) == size || size == 0) {

@@ -9,10 +9,6 @@
 namespace roost::store {
 namespace {
 
-fs::path events_file(const std::string& id) {
-    return record_dir(id) / "events.jsonl";
-}
-
 std::optional<Event> parse_event(std::string_view line) {
     try {
         Json json = parse_json(line, "an event");
@@ -34,6 +30,10 @@ std::optional<Event> parse_event(std::string_view line) {
 }
 
 } // namespace
+
+fs::path events_file(const std::string& id) {
+    return record_dir(id) / "events.jsonl";
+}
 
 Json event_to_json(const Event& event) {
     Json json = event.data;

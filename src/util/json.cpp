@@ -44,9 +44,15 @@ std::string dump_json(const Json& value, bool indented) {
     return value.dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace);
 }
 
-std::string string_at(const Json& object, std::string_view key) {
+const Json& member(const Json& object, std::string_view key) {
+    static const Json null;
     const auto found = object.find(key);
-    return found != object.end() && found->is_string() ? found->get<std::string>() : "";
+    return found != object.end() ? *found : null;
+}
+
+std::string string_at(const Json& object, std::string_view key) {
+    const Json& value = member(object, key);
+    return value.is_string() ? value.get<std::string>() : "";
 }
 
 } // namespace roost

@@ -11,6 +11,10 @@ constexpr std::string_view marker = "roost-environment:";
 
 } // namespace
 
+std::string user_shell() {
+    return env("SHELL").empty() ? "/bin/sh" : env("SHELL");
+}
+
 std::string describe_environment() {
     return std::string(marker) + to_hex(join(to_entries(current_environment()), std::string_view("\0", 1))) + "\n";
 }
@@ -18,7 +22,7 @@ std::string describe_environment() {
 Environment login_environment() {
     Environment start = current_environment();
     start["ROOST_BIN"] = platform::executable();
-    const std::string shell = env("SHELL").empty() ? "/bin/sh" : env("SHELL");
+    const std::string shell = user_shell();
     // Most people set PATH and keys in the interactive file. It may start another shell, and csh takes -l only alone.
     for (const Strings& flags : {Strings{"-l", "-i", "-c"}, Strings{"-l", "-c"}, Strings{"-c"}}) {
         Command command{.argv = {shell}, .environment = start, .timeout = 10s, .own_session = true};

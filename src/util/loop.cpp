@@ -1,6 +1,5 @@
 #include "roost/util/loop.h"
 
-#include <array>
 #include <csignal>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include <uv.h>
 
 #include "roost/util/error.h"
+#include "roost/util/streams.h"
 
 namespace roost::loop {
 
@@ -32,14 +32,6 @@ HandlePtr make_handle(Callback callback, Init init) {
 
 Callback& callback_of(void* uv) {
     return static_cast<Handle*>(static_cast<uv_handle_t*>(uv)->data)->callback;
-}
-
-/// Appends one read. False at the end of input or on an error.
-bool read_some(int fd, std::string& into) {
-    std::array<char, 65536> buffer;
-    const ssize_t size = read(fd, buffer.data(), buffer.size());
-    into.append(buffer.data(), std::max<ssize_t>(size, 0));
-    return size > 0 || (size < 0 && (errno == EAGAIN || errno == EINTR));
 }
 
 /// Writes and drops what fits now. False on an error.

@@ -35,6 +35,10 @@ fs::path link_target(const fs::path& link) {
     return fs::read_symlink(link, error);
 }
 
+std::int64_t nanoseconds(const timespec& time) {
+    return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
 } // namespace
 
 fs::path executable() {
@@ -49,7 +53,7 @@ fs::path executable() {
 std::int64_t executable_time() {
     struct stat status {};
     stat("/proc/self/exe", &status);
-    return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+    return nanoseconds(status.st_mtim);
 }
 
 std::optional<ProcessInfo> process_info(pid_t pid) {
@@ -134,6 +138,26 @@ void lower_priority() {
 
 void close_other_descriptors() {
     closefrom(3);
+}
+
+std::int64_t change_time(const struct stat& status) {
+    return nanoseconds(status.st_ctim);
+}
+
+std::pair<Fd, Fd> open_pipe() {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+        throw_errno("cannot make a pipe");
+    }
+    return {Fd(ends[0]), Fd(ends[1])};
+}
+
+Fd open_socket() {
+    return Fd(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+}
+
+Fd accept_peer(int socket) {
+    return Fd(accept4(socket, nullptr, nullptr, SOCK_CLOEXEC));
 }
 
 bool peer_is_same_user(int socket) {

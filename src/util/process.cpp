@@ -9,12 +9,14 @@
 #include <spawn.h>
 #include <sys/wait.h>
 #include <thread>
+#include <tuple>
 #include <unistd.h>
 
 #include <fmt/format.h>
 
 #include "roost/util/error.h"
 #include "roost/util/platform.h"
+#include "roost/util/streams.h"
 
 namespace roost {
 namespace {
@@ -59,17 +61,12 @@ private:
 
 /// Reads what is there now, and closes the pipe at its end.
 void drain(Fd& pipe, std::string& into) {
-    std::array<char, 65536> buffer;
-    while (pipe) {
-        const ssize_t size = read(pipe.get(), buffer.data(), buffer.size());
-        if (size > 0) {
-            into.append(buffer.data(), size);
-        } else if (size == 0 || (errno != EAGAIN && errno != EINTR)) {
+    for (bool more = true; pipe && more;) {
+        const std::size_t before = into.size();
+        if (!read_some(pipe.get(), into)) {
             pipe.close();
         }
-        if (size < std::ssize(buffer)) {
-            return;
-        }
+        more = into.size() - before == read_size;
     }
 }
 
@@ -83,7 +80,7 @@ void feed(Fd& pipe, std::string_view& input) {
 
 Outcome collect(const Command& command, pid_t pid, Fd in, Fd out, Fd err) {
     for (const Fd* pipe : {&in, &out, &err}) {
-        fcntl(pipe->get(), F_SETFL, O_NONBLOCK);
+        set_non_blocking(pipe->get());
     }
     const auto deadline = std::chrono::steady_clock::now() + command.timeout;
     std::string_view input = command.input;
@@ -122,12 +119,7 @@ std::string Outcome::reason() const {
 }
 
 Pipe::Pipe() {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-        throw_errno("cannot make a pipe");
-    }
-    reader = Fd(ends[0]);
-    writer = Fd(ends[1]);
+    std::tie(reader, writer) = platform::open_pipe();
 }
 
 int exit_status(int wait_status) {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "roost/config/hooks.h"
+#include "roost/store/hook_queue.h"
 #include "roost/store/record.h"
 #include "roost/store/session_log.h"
 #include "roost/util/paths.h"
@@ -154,6 +155,28 @@ TEST_CASE("A hook that hangs holds up neither the agent nor later hooks", "[hook
     CHECK_FALSE(contains(wait_for_text(store::session_log_file("a"), "quick ran"), "released"));
     write_file(sandbox.home / "go", "");
     wait_for_text(store::session_log_file("a"), "released");
+}
+
+TEST_CASE("Hook calls that are still waiting outlast the daemon", "[hooks]") {
+    const Sandbox sandbox;
+    const bool killed = GENERATE(false, true);
+    add_hook("turn_end/sync-note",
+             R"sh(until [ -e "$HOME/go" ]; do sleep 0.05; done; echo "$4" | jq -r .answer >>"$HOME/calls")sh");
+    sandbox.start_idle("a.b");
+    sandbox.sh("for text in two three; do roost emit idle --id a.b --text $text; done; roost status a.b");
+    killed ? sandbox.kill_daemon() : void(sandbox.ok({"daemon", "stop"}));
+    sandbox.ok({"emit", "idle", "--id", "a.b", "--text", "four"});
+    write_file(sandbox.home / "go", "");
+    CHECK(wait_for_text(sandbox.home / "calls", "four") == "answer 1\ntwo\nthree\nfour\n");
+}
+
+TEST_CASE("A hook call that was queued when the machine went down runs at the next start", "[hooks]") {
+    const Sandbox sandbox;
+    add_hook("parked/note", R"sh(echo "$1 $2" >>"$HOME/calls")sh");
+    store::queue_hook_call(store::make_hook_call("parked", {.id = "a"}, {}));
+    sandbox.ok({"ls"});
+    CHECK(wait_for_text(sandbox.home / "calls", "\n") == "parked a\n");
+    wait_until("the queue to empty", [] { return store::lanes_with_hook_calls().empty(); });
 }
 
 TEST_CASE("Hooks that can never run are pointed out", "[hooks]") {

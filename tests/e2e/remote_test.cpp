@@ -146,7 +146,10 @@ TEST_CASE("HOST:ID and the host key send a verb to the host", "[remote]") {
     box.wait_for_row("big:by-default", "idle");
     box.ok({"emit", "waiting", "--id", "same", "--text", "here?"});
     box.wait_for_row("same", "waiting");
-    CHECK(box.roost({"--host", "big", "emit", "idle", "--id", "same"}).status == 64);
+    box.ok({"--host", "big", "emit", "waiting", "--id", "same", "--text", "there?"});
+    CHECK(box.status("big:same")["question"] == "there?");
+    box.ok({"emit", "idle", "--id", "big:same", "--text", "big:same"});
+    CHECK(box.ok({"result", "big:same"}) == "big:same");
     box.sh("ROOST_ID=same roost pin same");
     CHECK(box.status("local:same")["pinned"] == true);
     box.ok({"kill", "same"});
@@ -221,6 +224,42 @@ TEST_CASE("A start goes on to its end when the link is gone for good", "[remote]
     box.big.start();
     box.wait_for_row("big:only-once", "idle");
     CHECK(box.json({"ls"}).size() == 1);
+}
+
+TEST_CASE("A link that drops during sweep loses nothing and removes each tree once", "[remote]") {
+    Fleet box;
+    const bool for_good = GENERATE(false, true);
+    box.big.sh(R"(git init -q app; cd app; git commit -q --allow-empty -m base; echo .env >>.git/info/exclude
+                  for id in one two; do
+                      roost new --name $id hello
+                      (cd ~/.local/share/roost/worktrees/*/$id; echo x >$id; echo kept >.env; git add .; git commit -qm $id)
+                      git merge -q --no-edit roost/$id
+                  done
+                  roost wait one two; d=~/.config/roost/hooks/tree_removed; mkdir -p $d
+                  printf '#!/bin/sh\necho $2 >>~/removed\nuntil [ -e ~/go ]; do sleep 0.05; done\n' >$d/sync-hold
+                  chmod +x $d/sync-hold)");
+    std::future<Outcome> sweeping = box.in_background({"--host", "big", "sweep", "--force", "--json"});
+    box.wait_for_file("removed");
+    for_good ? box.big.stop() : box.big.cut();
+    box.big.sh("touch go");
+    const Outcome outcome = sweeping.get();
+    CHECK(outcome.status == (for_good ? 1 : 0));
+    CHECK((for_good || parse_json(outcome.out, "the outcome").size() == 2));
+    wait_until("the sweep to end", [&] { return box.big.sh("sort removed; roost ls --json") == "one\ntwo\n[]"; });
+    CHECK(box.big.sh("roost undo >&2; cat .local/share/roost/worktrees/*/*/.env") == "kept\nkept");
+}
+
+TEST_CASE("An agent needs the same approval on a host as here", "[remote]") {
+    const Fleet box;
+    box.start_there("far");
+    box.start_idle("near");
+    const auto as_agent = [&](const std::string& line) {
+        return box.sh("ROOST_ID=near roost " + line + " >&2 && echo 0 || echo $?");
+    };
+    CHECK(as_agent("stop big:far --force") == "2");
+    CHECK(box.status("big:far")["state"] == "idle");
+    CHECK(as_agent("--host big sweep --dry-run") == "0");
+    CHECK(as_agent("--host big new hello") == "0");
 }
 
 TEST_CASE("A host's question is asked at our terminal and a dropped link answers no", "[remote]") {

@@ -15,7 +15,7 @@ void before_launch(const config::Settings& settings, const store::Record& record
 void after_tree_removed(const config::Settings& settings, const store::Record& record);
 
 /// Runs the event's hooks in name order, less those that one of the two above has waited for. Failures go to
-/// `session.log`.
+/// `session.log`. Never throws.
 void run_background_hooks(const store::HookCall& call);
 
 } // namespace roost::fleet

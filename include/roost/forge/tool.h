@@ -34,9 +34,6 @@ struct NotThisForge : Error {
 /// Runs the tool in `project` with nobody to prompt, and returns its JSON. Throws its reason if it fails.
 Json ask(const Tool& tool, const fs::path& project, const Strings& args);
 
-/// The member `key`; null if there is none or `object` is no object.
-const Json& member(const Json& object, std::string_view key);
-
 /// The addresses of all the repository's remotes, in lower case.
 std::string remote_addresses(const fs::path& project);
 

@@ -18,6 +18,8 @@ struct Event {
     std::uint64_t end = 0; ///< once read: the offset just past its line
 };
 
+fs::path events_file(const std::string& id);
+
 /// One write at the end of the file, from any process. Throws if the agent has no record.
 void append_event(const std::string& id, const Event& event);
 

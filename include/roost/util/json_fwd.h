@@ -16,6 +16,9 @@ Json parse_json(std::string_view text, const std::string& what);
 /// One line, or indented. Bytes that are not UTF-8 become U+FFFD: send exact bytes as `to_hex`.
 std::string dump_json(const Json& value, bool indented = false);
 
+/// The member `key`; null if there is none or `object` is no object.
+const Json& member(const Json& object, std::string_view key);
+
 /// The string at `key`; empty if there is none or `object` is no object.
 std::string string_at(const Json& object, std::string_view key);
 

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <sys/stat.h>
 #include <sys/types.h>
 #include <vector>
 
@@ -53,6 +54,20 @@ void lower_priority();
 
 /// Closes every descriptor above stderr.
 void close_other_descriptors();
+
+/// When the file or its status last changed, in nanoseconds.
+std::int64_t change_time(const struct stat& status);
+
+// These three make descriptors that no child inherits, even one that another thread starts meanwhile.
+
+/// The end to read, and the end to write.
+std::pair<Fd, Fd> open_pipe();
+
+/// A Unix stream socket. On failure no descriptor, and errno set.
+Fd open_socket();
+
+/// The next connection to a listening socket; fails likewise.
+Fd accept_peer(int socket);
 
 /// Whether the other end of a Unix socket is our own user.
 bool peer_is_same_user(int socket);

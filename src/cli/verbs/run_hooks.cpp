@@ -1,24 +1,30 @@
 #include "roost/cli/verb.h"
 #include "roost/fleet/hooks.h"
-#include "roost/fleet/records.h"
+#include "roost/store/hook_queue.h"
 
 namespace roost::cli {
 namespace {
 
-Exit run(const Arguments& given) {
-    const std::string id = given.value("ID");
-    // Before, so that hooks read a current record; after, so that the mirror has their output.
-    fleet::refresh_records({id}, terminal_console());
-    fleet::run_background_hooks({given.value("EVENT"), id, given.value("TIME"), given.value("DETAILS")});
-    fleet::refresh_records({id}, terminal_console());
+Exit run_one(const Arguments& given) {
+    fleet::run_background_hooks({given.value("EVENT"), given.value("ID"), given.value("TIME"), given.value("DETAILS")});
     return Exit::done;
 }
 
-Verb describe() {
-    return {.parameters = {{"EVENT"}, {"ID"}, {"TIME"}, {"DETAILS"}}, .run = run};
+Exit run_queued(const Arguments& given) {
+    store::serve_hook_lane(given.value("LANE"), fleet::run_background_hooks);
+    return Exit::done;
 }
 
-const RegisteredVerb registered({"run-hooks", Topic::internal, describe});
+Verb describe_one() {
+    return {.parameters = {{"EVENT"}, {"ID"}, {"TIME"}, {"DETAILS"}}, .run = run_one};
+}
+
+Verb describe_queued() {
+    return {.parameters = {{"LANE"}}, .run = run_queued};
+}
+
+const RegisteredVerb one({"run-hooks", Topic::internal, describe_one});
+const RegisteredVerb queued({"run-queued-hooks", Topic::internal, describe_queued});
 
 } // namespace
 } // namespace roost::cli

@@ -1,16 +1,20 @@
-// Turns changes of status into hook calls. One agent's calls run in order, and few agents' run at once.
+// Turns changes of status into hook calls. They are queued on disk, and run by processes that outlive the daemon.
 
 #include "roost/config/hooks.h"
 
 #include "roost/daemon/service.h"
-#include "roost/store/hook_call.h"
+#include "roost/store/hook_queue.h"
+#include "roost/util/paths.h"
+#include "roost/util/platform.h"
 
 namespace roost::daemon {
 namespace {
 
 using store::State;
 
-constexpr std::size_t most_running = 8;
+void start_runner(const std::string& lane) {
+    spawn_detached({.argv = {platform::executable(), "run-queued-hooks", lane}}, run_dir() / "daemon.log");
+}
 
 /// The events that a change of status amounts to, in the order in which they happened.
 Strings events_between(const store::Status& before, const store::Status& after) {
@@ -38,19 +42,17 @@ class Hooks : public Service {
 public:
     explicit Hooks(Context& context) : m_context(context) {
         context.roster.on_status([this](Agent& agent, const store::Status& before) { follow(agent, before); });
+        loop::guarded([] { std::ranges::for_each(store::lanes_with_hook_calls(), start_runner); });
     }
 
 private:
     Context& m_context;
-    std::map<std::string, std::deque<store::HookCall>> m_calls; ///< by agent; the first may be running
-    std::deque<std::string> m_ready;                            ///< agents whose first call waits for its turn
-    std::size_t m_running = 0;
 
     void follow(const Agent& agent, const store::Status& before) {
         for (const std::string& event : events_between(before, agent.status)) {
             loop::guarded([&] {
                 if (has_hooks(agent, event)) {
-                    add(make_hook_call(event, agent.record, agent.status, before.since != 0));
+                    start_runner(queue_hook_call(make_hook_call(event, agent.record, agent.status, before.since != 0)));
                 }
             });
         }
@@ -60,41 +62,6 @@ private:
     bool has_hooks(const Agent& agent, const std::string& event) const {
         const auto hooks = config::find_hooks(*m_context.settings.get(agent.record.project), event);
         return event == "session_start" ? !std::ranges::all_of(hooks, config::is_sync_hook) : !hooks.empty();
-    }
-
-    void add(store::HookCall call) {
-        std::deque<store::HookCall>& calls = m_calls[call.id];
-        if (calls.empty()) {
-            m_ready.push_back(call.id);
-        }
-        calls.push_back(std::move(call));
-        advance();
-    }
-
-    void advance() {
-        while (m_running < most_running && !m_ready.empty()) {
-            const std::string id = m_ready.front();
-            m_ready.pop_front();
-            ++m_running;
-            Strings args{"run-hooks", "--"};
-            append(args, m_calls[id].front().arguments());
-            m_context.jobs.add({.lane = "hooks " + id,
-                                .args = args,
-                                .timeout = 24h, // the runner keeps each hook's own limit
-                                .mostly_waits = true,
-                                .done = [this, id](const Outcome&) { finish(id); }});
-        }
-    }
-
-    void finish(const std::string& id) {
-        --m_running;
-        m_calls[id].pop_front();
-        if (m_calls[id].empty()) {
-            m_calls.erase(id);
-        } else {
-            m_ready.push_back(id);
-        }
-        advance();
     }
 };
 
