@@ -2,8 +2,8 @@
 include(GNUInstallDirs)
 
 set(man_page "${PROJECT_BINARY_DIR}/roost.1")
-add_custom_command(OUTPUT "${man_page}" COMMAND roost reference man > "${man_page}" DEPENDS roost VERBATIM)
-add_custom_target(roost_man ALL DEPENDS "${man_page}")
+# Part of the program's own target, since the scripts build no other before an install.
+add_custom_command(TARGET roost POST_BUILD COMMAND roost reference man > "${man_page}" BYPRODUCTS "${man_page}" VERBATIM)
 
 set(share "${CMAKE_INSTALL_DATADIR}")
 set_target_properties(roost PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

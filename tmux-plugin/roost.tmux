@@ -68,7 +68,7 @@ removal() { popup "-w 85% -h 70% -T ' roost $1 '" "key $1"; }
 
 bind "$menu_key" 'the menu' display-menu -T '#[align=centre] roost ' -x C -y C \
     'New agent' n "$(popup "-w 80% -h 10 -T ' roost '" 'key new "#{client_name}" "#{pane_id}"')" \
-    'Dashboard' d "$(popup '-B -w 95% -h 90%' 'dashboard --popup --client "#{client_name}"')" \
+    'Dashboard' d "$(popup '-B -w 100% -h 100%' 'dashboard --popup --client "#{client_name}"')" \
     '' \
     'Next waiting agent' w "$(key waiting)" \
     'Last agent' l "$(key last)" \

@@ -9,7 +9,9 @@
 namespace roost::cli {
 
 Exit print_result(const std::string& id, Duration timeout, bool json) {
+    terminal_console().progress(fmt::format("waiting for {}; Ctrl-C leaves it at work", id));
     const fleet::Result result = fleet::await_result(id, timeout);
+    terminal_console().progress("");
     const store::AgentView& agent = result.agent;
     const bool asks = agent.state == store::State::waiting;
     if (json) {
@@ -19,7 +21,7 @@ Exit print_result(const std::string& id, Duration timeout, bool json) {
         print_json(object);
     } else if (asks) {
         print_line(agent.question + (agent.choices.empty() ? "" : "\n" + agents::list_choices(agent.choices)));
-        terminal_console().note(fmt::format("{0} is asking; reply with `roost answer {0} CHOICE`", id));
+        terminal_console().note(fmt::format("{0} is asking. Reply with `roost answer {0} CHOICE`.", id));
     } else if (!result.answer.empty()) {
         print_line(result.answer);
     }

@@ -14,18 +14,36 @@
 namespace roost::cli {
 namespace {
 
+/// What someone who typed `word` in place of a verb was probably after.
+std::string advice_for(const std::string& word) {
+    if (word.starts_with('-')) {
+        return "Options go after the verb, as in `roost ls --json`. `roost --help` lists the verbs.";
+    }
+    if (contains(word, " ")) {
+        return "To start an agent on it, put `new` before the task.";
+    }
+    // What git, tmux and docker call them.
+    const std::map<std::string, std::string> usual_names{
+        {"list", "ls"},     {"ps", "ls"},       {"start", "new"},     {"add", "new"},     {"create", "new"},
+        {"rm", "stop"},     {"remove", "stop"}, {"delete", "stop"},   {"merge", "land"},  {"prune", "sweep"},
+        {"clean", "clear"}, {"show", "status"}, {"switch", "attach"}, {"restore", "undo"}};
+    Strings names;
+    std::ranges::transform(public_verbs(), std::back_inserter(names),
+                           [](const VerbRow& row) { return std::string(row.name); });
+    const auto begun = [&](const std::string& name) { return name.starts_with(word); };
+    const std::string meant = usual_names.contains(word)                 ? usual_names.at(word)
+                              : std::ranges::count_if(names, begun) == 1 ? *std::ranges::find_if(names, begun)
+                                                                         : word;
+    const std::string suggestion = did_you_mean(meant, names);
+    return suggestion.empty() ? "`roost --help` lists them." : suggestion;
+}
+
 Verb find_verb(const std::string& name) {
     const auto& rows = RegisteredVerb::rows();
     if (const auto row = std::ranges::find(rows, name, &VerbRow::name); row != rows.end()) {
         return row->describe();
     }
-    Strings names;
-    for (const VerbRow& row : public_verbs()) {
-        names.emplace_back(row.name);
-    }
-    const std::string suggestion = did_you_mean(name, names);
-    throw Error(fmt::format("\"{}\" is not a verb", one_line(name, 80)),
-                suggestion.empty() ? "`roost --help` lists them." : suggestion, Exit::usage);
+    throw Error(fmt::format("\"{}\" is not a verb", one_line(name, 80)), advice_for(name), Exit::usage);
 }
 
 Exit run_verb(Strings words) {
@@ -34,7 +52,7 @@ Exit run_verb(Strings words) {
     }
     const std::string name = words.front();
     words.erase(words.begin());
-    if (name == "--version" || name == "-V") {
+    if (name == "--version" || name == "-V" || name == "version") {
         print_line(fmt::format("roost {}", version()));
     } else if (name == "--help" || name == "-h" || name == "help") {
         print(words.empty() ? main_help() : verb_help(words[0], find_verb(words[0])));

@@ -61,7 +61,8 @@ std::string usage_line(std::string_view name, const Verb& verb) {
 std::string main_help() {
     std::string help = "roost runs coding agents side by side in tmux, each in its own git worktree.\n\n"
                        "Usage: roost [--host NAME] [VERB] ...\n"
-                       "With no verb it opens the dashboard. `roost VERB --help` has options and an example.\n";
+                       "With no verb it opens the dashboard. `roost VERB --help` has options and an example.\n"
+                       "New here? Run `roost doctor`, then `roost new 'your task'` in a repository.\n";
     std::optional<Topic> topic;
     for (const VerbRow& row : public_verbs()) {
         if (std::exchange(topic, row.topic) != row.topic) {

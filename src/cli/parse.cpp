@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "roost/cli/help.h"
+#include "roost/util/unicode.h"
 
 namespace roost::cli {
 namespace {
@@ -34,7 +35,10 @@ Shape shape_of(const Parameter& parameter) {
 
 std::optional<Arguments> parse_arguments(std::string_view name, const Verb& verb, Strings words) {
     const auto refuse = [&](const std::string& problem, const std::string& hint = "") {
-        return Error(problem, hint.empty() ? "Usage: " + usage_line(name, verb) : hint, Exit::usage);
+        return Error(problem,
+                     hint.empty() ? fmt::format("Usage: {}\nSee `roost {} --help`.", usage_line(name, verb), name)
+                                  : hint,
+                     Exit::usage);
     };
     CLI::App app;
     app.set_help_flag("-h,--help");
@@ -106,8 +110,10 @@ std::optional<Arguments> parse_arguments(std::string_view name, const Verb& verb
         }
     }
     if (text != texts.end()) {
-        throw refuse(
-            fmt::format("{} did not expect \"{}\"; put quotes around text that has spaces", name, text->substr(0, 80)));
+        const bool takes_prose = (!positionals.empty() && contains(Strings{"TASK", "TEXT"}, positionals.back().name)) ||
+                                 options.contains("--text");
+        throw refuse(fmt::format("{} did not expect \"{}\"{}", name, one_line(*text, 80),
+                                 takes_prose ? "; put quotes around text that has spaces" : ""));
     }
     const Arguments arguments(std::move(given));
     for (const Parameter& parameter : verb.parameters) {

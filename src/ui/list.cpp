@@ -81,10 +81,12 @@ bool List::move_to_waiting() {
     return false;
 }
 
-/// The top line keeps the heading of a group that has scrolled past it.
+/// The top line keeps the heading of a group that has scrolled past it, but not in place of its last agent, or the
+/// group would look empty.
 int List::row_shown_at(int index) const {
     const int row = m_top + index;
-    return index == 0 && row != m_cursor && m_rows[row].agent != nullptr ? heading_above(row) : row;
+    const bool group_goes_on = m_rows[row].agent != nullptr && row + 1 < height() && m_rows[row + 1].agent != nullptr;
+    return index == 0 && row != m_cursor && group_goes_on ? heading_above(row) : row;
 }
 
 bool List::select_at(Point point) {

@@ -45,7 +45,8 @@ void Operations::carry_out(const std::string& doing, const std::string& host, co
         } else if (removed.empty()) {
             report("✓ There was nothing to remove", ink::green);
         } else {
-            report(fmt::format("✓ Removed {}; u undoes it",
+            const bool stays_listed = rows.size() == 1 && string_at(rows[0], "record") == "kept";
+            report(fmt::format("✓ Removed {}{}; u undoes it", stays_listed ? "the tree of " : "",
                                removed.size() == 1 ? removed[0] : count_of(removed.size(), "agent")),
                    ink::green);
         }

@@ -149,6 +149,42 @@ TEST_CASE("the plugin takes no bound key and may load twice", "[plugin]") {
     person.wait_for("mine");
 }
 
+TEST_CASE("a clone with no program offers to build it", "[plugin]") {
+    const Sandbox box;
+    // As TPM leaves it, with a stand-in for the build that fails once.
+    const fs::path clone = box.home / "my plugins/roost";
+    fs::create_directories(clone / "scripts");
+    box.sh(shell_line({"cp", "-a", source_dir() / "roost.tmux", source_dir() / "tmux-plugin", clone}));
+    write_file(clone / "scripts/build", "#!/bin/sh\ncd \"${0%/*}/..\"\n"
+                                        "mkdir build && { echo 'no compiler' >&2; exit 1; }\n" +
+                                            shell_line({"ln", "-s", roost_binary(), "build/roost"}) + "\n");
+    fs::permissions(clone / "scripts/build", fs::perms::owner_all);
+    write_file(box.home / "tpm", "for file in ~/my\\ plugins/*/*.tmux; do \"$file\" >/dev/null 2>&1; done\n");
+    write_file(box.home / ".tmux.conf", status_line + "run-shell 'sh ~/tpm'\n");
+    const fs::path tools = make_private_dir(box.root / "without-roost");
+    for (const char* tool : {"bash", "dirname", "grep", "ln", "mkdir", "readlink", "sh", "tmux"}) {
+        fs::create_symlink(find_program(tool).value(), tools / tool);
+    }
+    const Terminal person(box, {"env", "PATH=" + tools.native(), "tmux", "new-session", "-s", "home"});
+    const auto accept_offer = [&](const std::string& key, const std::string& outcome) {
+        person.wait_for("<roost: press prefix G to build it|");
+        person.press({"C-b", key});
+        person.wait_for("Build it now?");
+        person.press({"y"});
+        CHECK_THAT(person.wait_for("Press a key"), has(outcome));
+        person.press({"q"});
+        wait_until("the popup to close", [&] { return !contains(person.screen(), "Press a key"); });
+    };
+
+    accept_offer("A", "no compiler");
+    accept_offer("G", "roost is ready");
+    person.wait_for("<||>");
+    person.press({"C-b", "G"});
+    person.wait_for("Sweep landed work");
+    person.press({"w"});
+    person.wait_for("no agent is waiting");
+}
+
 TEST_CASE("it lives beside an opinionated tmux config", "[plugin][carrier]") {
     const Sandbox box;
     box.make_repository();

@@ -141,6 +141,18 @@ TEST_CASE("A long list scrolls under its heading and a click selects the row it 
     CHECK_FALSE(scene.board.list.select_at({10, 2}));
 }
 
+TEST_CASE("A group never looks empty as it scrolls out of sight", "[ui]") {
+    Scene scene;
+    for (int number = 0; number < 20; ++number) {
+        scene.add(fmt::format("agent-{}", number), number < 5 ? State::idle : State::working);
+    }
+    for (int step = 0; step < 20; ++step) {
+        const Strings rows = split(scene.draw(60, 12), '\n');
+        CHECK((!contains(rows[2], "Ready for review") || contains(rows[3], "agent-")));
+        scene.board.list.move(1);
+    }
+}
+
 TEST_CASE("The bottom line offers the keys that apply", "[ui]") {
     Scene scene;
     CHECK_THAT(scene.draw(40, 10), has("roost new \"fix the login bug\"") && has("n new") && !has("attach"));

@@ -22,6 +22,9 @@ Exit run(const Arguments& arguments) {
         return Exit::done;
     }
     print_line(fmt::format("pid {}", about.at("pid").get<int>()));
+    if (about.at("servers").empty()) {
+        print_line("No tmux server has a live agent.");
+    }
     for (const Json& server : about.at("servers")) {
         print_line(fmt::format("{}: {} carrier, because {}", string_at(server, "socket"), string_at(server, "carrier"),
                                string_at(server, "reason")));

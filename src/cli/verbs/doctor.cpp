@@ -51,8 +51,10 @@ Json to_json(const std::vector<fleet::Finding>& findings) {
 }
 
 Exit run(const Arguments& arguments) {
+    terminal_console().progress("checking");
     const auto findings =
         fleet::diagnose(arguments.has("--dir") ? fs::path(arguments.value("--dir")) : fs::current_path());
+    terminal_console().progress("");
     arguments.has("--json") ? print_json(to_json(findings)) : show(findings);
     return std::ranges::count(findings, Level::problem, &fleet::Finding::level) == 0 ? Exit::done : Exit::failed;
 }

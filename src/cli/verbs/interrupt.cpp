@@ -8,7 +8,7 @@ namespace {
 Exit run(const Arguments& arguments) {
     const std::string id = fleet::resolve_id(arguments.value("ID"));
     if (!fleet::interrupt(id)) {
-        terminal_console().note(id + " is idle, so no key was pressed");
+        terminal_console().note(id + " is idle, so no key was pressed.");
     }
     return Exit::done;
 }

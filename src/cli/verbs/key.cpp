@@ -37,7 +37,7 @@ public:
 
 std::string this_agent(const fleet::Viewer& viewer) {
     const std::string id = fleet::agent_in_view(viewer);
-    return id.empty() ? throw Error("this is not an agent's session") : id;
+    return id.empty() ? throw Error("this is not an agent's session", "Go to one first, or use the dashboard.") : id;
 }
 
 std::string start_agent(const fleet::Viewer& viewer, Console& console) {
@@ -113,7 +113,7 @@ Exit run(const Arguments& arguments) {
     try {
         message = act(arguments.value("ACTION"), viewer, console);
     } catch (const Error& error) {
-        message = fmt::format("{}. {}", error.what(), error.hint());
+        message = error.hint().empty() ? error.what() : fmt::format("{}. {}", error.what(), error.hint());
         delay = 10s;
     } catch (const std::exception& error) {
         message = error.what();

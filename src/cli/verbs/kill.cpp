@@ -1,19 +1,16 @@
 #include <fmt/format.h>
 
-#include "roost/cli/verb.h"
+#include "roost/cli/selection.h"
 #include "roost/fleet/lifecycle.h"
-#include "roost/fleet/lookup.h"
 
 namespace roost::cli {
 namespace {
 
 Exit run(const Arguments& arguments) {
-    Strings ids = arguments.has("ID") ? arguments.values("ID") : Strings{""};
-    std::ranges::transform(ids, ids.begin(), fleet::resolve_id);
-    for (const std::string& id : ids) {
+    for (const std::string& id : ids_or_caller(arguments)) {
         terminal_console().progress("ending " + id);
         const store::AgentView agent = fleet::kill(id);
-        terminal_console().note(fmt::format("{} is {}; its files{} and record stay", id, store::name_of(agent.state),
+        terminal_console().note(fmt::format("{} is {}; its files{} and record stay.", id, store::name_of(agent.state),
                                             agent.branch.empty() ? "" : ", branch"));
     }
     return Exit::done;

@@ -89,7 +89,7 @@ Verb describe() {
             .details = "Works for any agent that has a record, with or without a pane or a tree. For a command, a "
                        "program that reports no answers, or one that failed, it also shows its pane's output. At a "
                        "terminal it uses $PAGER, else less.",
-            .parameters = {{"[ID]", "The agent"},
+            .parameters = {{"[ID]", id_help},
                            {"--last N", "Only the last N messages"},
                            {"--full", "Show each tool's whole input and result, not one line of each"},
                            {"--json", "Print the messages as a JSON array"}},

@@ -1,5 +1,4 @@
-#include "roost/cli/verb.h"
-#include "roost/fleet/lookup.h"
+#include "roost/cli/selection.h"
 #include "roost/forge/forge.h"
 #include "roost/ipc/client.h"
 #include "roost/store/table.h"
@@ -28,12 +27,9 @@ void print_everyone_as_json(const Json& request) {
     print_json_text(std::string_view(reply).substr(array, reply.size() - 1 - array));
 }
 
-void print_some(const Json& request, const Arguments& arguments) {
-    const auto agents = fleet::filter_agents(with_warnings_shown(ipc::call("list", request)).at("agents"),
-                                             {.dir = arguments.value("--dir"),
-                                              .project = arguments.value("--project"),
-                                              .group = arguments.value("--group")});
-    if (arguments.has("--json")) {
+void print_some(const Json& request, const fleet::Filter& filter, bool json) {
+    const auto agents = fleet::filter_agents(with_warnings_shown(ipc::call("list", request)).at("agents"), filter);
+    if (json) {
         return print_json(agents);
     }
     std::vector<const store::AgentView*> views;
@@ -44,8 +40,8 @@ void print_some(const Json& request, const Arguments& arguments) {
 Exit run(const Arguments& arguments) {
     const Page page = stdout_page();
     const Json request{{"forge", forge::credentials()}, {"width", page.width}, {"colour", page.colour}};
-    if (arguments.has("--dir") || arguments.has("--project") || arguments.has("--group")) {
-        print_some(request, arguments);
+    if (const auto filter = filter_of(arguments)) {
+        print_some(request, *filter, arguments.has("--json"));
     } else if (arguments.has("--json")) {
         print_everyone_as_json(request);
     } else {

@@ -26,7 +26,7 @@ Verb describe() {
                 "It keeps its id, and `.roost/plans` is copied along. Other files stay where they are, and a tree "
                 "of its own is then listed as `ID-old`. An agent program that cannot resume in another directory "
                 "is refused.",
-            .parameters = {{"[ID]", "The agent"},
+            .parameters = {{"[ID]", id_help},
                            {"--to TARGET", "Another agent's id, a path, or `new` for a new tree from its last commit"},
                            {"--wait", "If it is busy, move it when its turn ends"}},
             .example = "roost move plan-search --to new\nroost move review --to fix-login",

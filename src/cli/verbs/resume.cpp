@@ -15,8 +15,8 @@ Exit run(const Arguments& arguments) {
             ? fleet::resume_lost(console)
             : Strings{
                   fleet::resume(fleet::resolve_id(arguments.value("ID")), arguments.text_or_file("TEXT"), console).id};
-    console.note(resumed.empty() ? "no agent was lost with a tmux server"
-                                 : fmt::format("running: {}", join(resumed, ", ")));
+    console.note(resumed.empty() ? "No agent was lost with a tmux server."
+                                 : fmt::format("Running: {}.", join(resumed, ", ")));
     return Exit::done;
 }
 

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
-#include "roost/cli/verb.h"
-#include "roost/fleet/lookup.h"
+#include "roost/cli/selection.h"
 #include "roost/forge/forge.h"
 #include "roost/ipc/client.h"
 #include "roost/store/table.h"
@@ -61,17 +60,43 @@ void show(const store::AgentView& agent) {
     row("record", show_path(agent.record));
 }
 
+void show_each(const std::vector<store::AgentView>& agents) {
+    if (agents.empty()) {
+        terminal_console().note("No agent matches.");
+    }
+    for (const store::AgentView& agent : agents) {
+        print(&agent == &agents.front() ? "" : "\n");
+        show(agent);
+    }
+}
+
 Exit run(const Arguments& arguments) {
-    const store::AgentView agent = ipc::get_agent(fleet::resolve_id(arguments.value("ID")));
+    const auto filter = filter_of(arguments);
+    if (filter && !arguments.has("ID")) {
+        const auto agents = fleet::filter_agents(ipc::list_agents(), *filter);
+        arguments.has("--json") ? print_json(agents) : show_each(agents);
+    } else {
+        const store::AgentView agent = ipc::get_agent(fleet::resolve_id(arguments.value("ID")));
+        if (filter && fleet::filter_agents({agent}, *filter).empty()) {
+            throw Error(fmt::format("{} does not match: it runs in {}", agent.id, show_path(agent.dir)),
+                        fmt::format("See it with `roost status {}`.", agent.id));
+        }
+        arguments.has("--json") ? print_json(agent) : show(agent);
+    }
     ipc::open_stream("look", {{"forge", forge::credentials()}});
-    arguments.has("--json") ? print_json(agent) : show(agent);
     return Exit::done;
 }
 
 Verb describe() {
     return {.summary = "Show one agent, with the evidence for its state",
-            .parameters = {{"[ID]", id_help}, {"--json", json_help}},
-            .example = "roost status fix-login",
+            .details = "With --dir, --project or --group and no ID it shows each agent that matches, as an array in "
+                       "JSON. With an ID too, it exits 1 unless that agent matches.",
+            .parameters = {{"[ID]", id_help},
+                           {"--dir DIR", "Only those of this folder or its repository"},
+                           {"--project NAME", "Only those of this project, by name or path"},
+                           {"--group NAME", "Only those of the projects in this group"},
+                           {"--json", json_help}},
+            .example = "roost status fix-login\nroost status --project app",
             .run = run};
 }
 

@@ -36,7 +36,7 @@ Exit run(const Arguments& arguments) {
         arguments.has("--json") ? print_json(child) : print_line(child.id);
         return Exit::done;
     }
-    terminal_console().note("Started " + child.id);
+    terminal_console().note("Started " + child.id + ".");
     return await_answer(child.id, timeout, arguments.has("--json"));
 }
 

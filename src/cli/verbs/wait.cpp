@@ -43,10 +43,12 @@ Exit run(const Arguments& arguments) {
                 pending.push_back(fmt::format("{} is still {}", agent.id, store::name_of(agent.state)));
             }
         }
+        terminal_console().progress(join(pending, ", "));
         return pending.empty() || (arguments.has("--any") &&
                                    std::ranges::any_of(settled, [&](const auto& one) { return reached(one.second); }));
     };
     const bool in_time = ipc::wait_until(ids, done, arguments.duration("--timeout"));
+    terminal_console().progress("");
     std::vector<store::AgentView> agents;
     for (const std::string& id : ids) {
         if (auto entry = settled.extract(id)) {
@@ -55,10 +57,12 @@ Exit run(const Arguments& arguments) {
     }
     show(agents, arguments.has("--json"));
     if (!in_time) {
-        throw Error(join(pending, ", "), "", Exit::timed_out);
+        throw Error(join(pending, ", "), "Run it again to go on waiting.", Exit::timed_out);
     }
     if (arguments.has("--any") ? std::ranges::none_of(agents, reached) : !std::ranges::all_of(agents, reached)) {
-        throw Error(fmt::format("{} ended without being {}", std::ranges::find_if_not(agents, reached)->id, wanted[0]));
+        const std::string& id = std::ranges::find_if_not(agents, reached)->id;
+        throw Error(fmt::format("{} ended without being {}", id, wanted[0]),
+                    fmt::format("See why with `roost status {}`.", id));
     }
     return Exit::done;
 }
