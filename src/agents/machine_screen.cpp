@@ -69,6 +69,10 @@ Time calm_deadline(const Status& status, const Rules& rules, const Screen& scree
 
 void see_question(Status& status, const Rules& rules, const std::string& page, Time time) {
     Question question = read_question(rules, page);
+    // A dialog's rows go a moment before its title does.
+    if (question.choices.empty() && !status.choices.empty()) {
+        return;
+    }
     enter(status, State::waiting, "its screen shows a question", time);
     status.question = std::move(question.text);
     status.choices = std::move(question.choices);

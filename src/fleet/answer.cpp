@@ -48,7 +48,8 @@ void await_reaction(const Keyboard& keyboard, const store::AgentView& agent, con
     const Time ticks_count = now() + tick_span.count();
     const auto moved_on = [&](const Look& look) {
         const agents::Question& shown = look.question;
-        return !look.reading.question || shown.text != question.text ||
+        const bool half_drawn = shown.choices.empty() && !question.choices.empty();
+        return !look.reading.question || (shown.text != question.text && !half_drawn) ||
                (shown.choices != question.choices && now() > ticks_count) ||
                store::load_status(agent.id).since != agent.since;
     };

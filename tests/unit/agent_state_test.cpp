@@ -146,6 +146,14 @@ TEST_CASE("the selected button is the one in another colour", "[agents]") {
     CHECK(agents::read_question(*Replay{"opencode"}.rules, recorded("opencode-permission"), row).selected == 1);
 }
 
+TEST_CASE("a title that outlasts its dialog is no new question", "[agents]") {
+    Replay agent{"gemini"};
+    agent.show("question");
+    const store::Status after = agents::after_screen(agent.status, *agent.rules,
+                                                     {.title = "✋  Action Required", .text = " > a turn"}, agent.time);
+    CHECK(after.question == "Which colour?");
+}
+
 TEST_CASE("a resumed program is still starting until its history shows", "[agents]") {
     Replay agent{"gemini"};
     auto rules = std::make_shared<agents::Rules>(*agent.rules);
