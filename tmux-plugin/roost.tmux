@@ -66,7 +66,10 @@ key() { printf 'run-shell -b "##{q:roost_bin} key %s %s"' "$1" "$viewer"; }
 popup() { printf 'display-popup -E -d "##{pane_current_path}" -e "SHELL=#{q:default-shell}" %s "%s" %s' "$1" "\$roost_bin" "$2"; }
 removal() { popup "-w 85% -h 70% -T ' roost $1 '" "key $1"; }
 
-bind "$menu_key" 'the menu' display-menu -T '#[align=centre] roost ' -x C -y C \
+# tmux passes in silence over a menu that does not fit.
+bind "$menu_key" 'the menu' \
+    if-shell -F '#{e|<:#{client_height},15}' 'display-message "roost: the menu needs a terminal of 15 rows"' '\;' \
+    display-menu -T '#[align=centre] roost ' -x C -y C \
     'New agent' n "$(popup "-w 80% -h 10 -T ' roost '" 'key new "#{client_name}" "#{pane_id}"')" \
     'Dashboard' d "$(popup '-B -w 100% -h 100%' 'dashboard --popup --client "#{client_name}"')" \
     '' \

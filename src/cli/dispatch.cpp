@@ -39,8 +39,7 @@ std::string advice_for(const std::string& word) {
 }
 
 Verb find_verb(const std::string& name) {
-    const auto& rows = RegisteredVerb::rows();
-    if (const auto row = std::ranges::find(rows, name, &VerbRow::name); row != rows.end()) {
+    if (const VerbRow* row = find_verb_row(name)) {
         return row->describe();
     }
     throw Error(fmt::format("\"{}\" is not a verb", one_line(name, 80)), advice_for(name), Exit::usage);

@@ -29,12 +29,6 @@ std::string take_host_option(Strings& words) {
     return name;
 }
 
-const VerbRow* find_row(const Strings& words) {
-    const auto& rows = RegisteredVerb::rows();
-    const auto row = words.empty() ? rows.end() : std::ranges::find(rows, words[0], &VerbRow::name);
-    return row != rows.end() ? &*row : nullptr;
-}
-
 /// The arguments that name agents, in the order of the verb's parameters. None if it would refuse these words.
 Strings named_agents(const VerbRow& row, const Strings& words) {
     const Verb verb = row.describe();
@@ -133,7 +127,7 @@ bool is_listed(const std::string& id) {
 
 std::optional<int> route_to_host(Strings& words) {
     const std::string option = take_host_option(words);
-    const VerbRow* row = find_row(words);
+    const VerbRow* row = words.empty() ? nullptr : find_verb_row(words[0]);
     if (row != nullptr && row->topic == Topic::internal) {
         if (!option.empty() && option != here) {
             throw Error(fmt::format("{} works only on the machine that it is run on", row->name),

@@ -74,6 +74,12 @@ std::string Arguments::text_or_file(std::string_view name, bool may_be_empty) co
     return std::string(text);
 }
 
+const VerbRow* find_verb_row(std::string_view name) {
+    const auto& rows = RegisteredVerb::rows();
+    const auto row = std::ranges::find(rows, name, &VerbRow::name);
+    return row != rows.end() ? &*row : nullptr;
+}
+
 void print(std::string_view bytes) {
     std::fwrite(bytes.data(), 1, bytes.size(), stdout);
 }

@@ -175,14 +175,20 @@ void act(const Action& action, Controls& controls, int index) {
     }
 }
 
-Lines section_lines(std::span<const Section> some) {
+Lines section_lines(std::span<const Section> some, int width) {
+    constexpr int label_width = 10;
     Lines lines;
     for (const Section& section : some) {
         lines.resize(lines.size() + (lines.empty() ? 0 : 1));
         lines.push_back({{std::string(section.title), ink::strong}});
         for (const Binding& binding : section.bindings) {
-            if (!binding.help.empty()) {
-                lines.push_back({{fmt::format("{:<10}", label_of(binding)), ink::accent}, {std::string(binding.help)}});
+            if (binding.help.empty()) {
+                continue;
+            }
+            std::string label(label_of(binding));
+            for (const std::string_view row : wrap(binding.help, std::max(width - label_width, 1))) {
+                lines.push_back(
+                    {{fmt::format("{:<{}}", std::exchange(label, ""), label_width), ink::accent}, {std::string(row)}});
             }
         }
     }
@@ -235,10 +241,10 @@ Page keys_page(int width) {
     constexpr int column = 44;
     const std::span all(sections());
     if (width < 2 * column - 2) {
-        return {section_lines(all)};
+        return {section_lines(all, width)};
     }
-    Lines lines = section_lines(all.first(all.size() / 2));
-    const Lines right = section_lines(all.subspan(all.size() / 2));
+    Lines lines = section_lines(all.first(all.size() / 2), column);
+    const Lines right = section_lines(all.subspan(all.size() / 2), width - column);
     lines.resize(std::max(lines.size(), right.size()));
     for (std::size_t index = 0; index < right.size(); ++index) {
         lines[index].push_back({std::string(column - width_of(lines[index]), ' ')});

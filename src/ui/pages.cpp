@@ -45,7 +45,8 @@ void add_message(Lines& lines, const store::Message& message, int width) {
 }
 
 std::int64_t number_at(const Json& object, const char* key) {
-    return object.contains(key) && object[key].is_number() ? object[key].get<std::int64_t>() : 0;
+    const Json& value = member(object, key);
+    return value.is_number() ? value.get<std::int64_t>() : 0;
 }
 
 Line checkpoint_line(const Json& checkpoint, int width) {

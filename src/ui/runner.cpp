@@ -1,23 +1,15 @@
 #include "roost/ui/runner.h"
 
 #include <csignal>
-#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "roost/util/login.h"
 #include "roost/util/platform.h"
+#include "roost/util/streams.h"
 
 namespace roost::ui {
 namespace {
-
-Fd unnamed_file(std::string_view content = {}) {
-    const ScratchFile name;
-    Fd file = open_file(name.path(), O_RDWR | O_CREAT | O_EXCL);
-    write_all(file.get(), content, name.path());
-    lseek(file.get(), 0, SEEK_SET);
-    return file;
-}
 
 std::string content_of(const Fd& file) {
     lseek(file.get(), 0, SEEK_SET);

@@ -149,6 +149,22 @@ TEST_CASE("the plugin takes no bound key and may load twice", "[plugin]") {
     person.wait_for("mine");
 }
 
+TEST_CASE("the menu says so when the terminal is too short for it", "[plugin]") {
+    const Sandbox box;
+    const Person person(box);
+    const auto open_at = [&](const std::string& rows) {
+        person.tmux({"resize-window", "-y", rows});
+        wait_until("the new size", [&] {
+            return box.tmux({"list-clients", "-t", "=home", "-F", "#{client_height}"}) == rows;
+        });
+        person.key("G");
+    };
+    open_at("14");
+    CHECK_THAT(person.wait_for("the menu needs"), !has("New agent"));
+    open_at("15");
+    CHECK_THAT(person.wait_for("New agent"), has("Undo the last removal"));
+}
+
 TEST_CASE("a clone with no program offers to build it", "[plugin]") {
     const Sandbox box;
     // As TPM leaves it, with a stand-in for the build that fails once.

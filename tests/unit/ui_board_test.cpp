@@ -153,6 +153,10 @@ TEST_CASE("A group never looks empty as it scrolls out of sight", "[ui]") {
     }
 }
 
+TEST_CASE("The list of keys wraps on a narrow screen", "[ui]") {
+    CHECK_THAT(page_text(keys_page, 36), has("enter     attach, resuming it if\n          parked\n"));
+}
+
 TEST_CASE("The bottom line offers the keys that apply", "[ui]") {
     Scene scene;
     CHECK_THAT(scene.draw(40, 10), has("roost new \"fix the login bug\"") && has("n new") && !has("attach"));

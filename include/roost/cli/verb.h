@@ -67,6 +67,9 @@ struct VerbRow {
 
 using RegisteredVerb = Registered<VerbRow>;
 
+/// Null if no verb, public or internal, has that name.
+const VerbRow* find_verb_row(std::string_view name);
+
 inline constexpr std::string_view json_help = "Print JSON";
 inline constexpr std::string_view id_help = "An id, or the start of one; inside an agent's pane, that agent";
 
