@@ -5,6 +5,7 @@
 #include "roost/agents/memory.h"
 #include "roost/util/error.h"
 #include "roost/util/json.h"
+#include "roost/util/lines.h"
 
 namespace roost::agents {
 namespace {
@@ -15,7 +16,7 @@ bool copy_until(const fs::path& transcript, Time time, const fs::path& copy) {
     std::string kept;
     bool any = false;
     for (std::string row; std::getline(rows, row);) {
-        const Time written = parse_time(string_at(Json::parse(row, nullptr, false), "timestamp"));
+        const Time written = parse_time(string_at(parse_line(row), "timestamp"));
         if (written > time) {
             break;
         }

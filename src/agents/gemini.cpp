@@ -6,6 +6,7 @@
 #include "roost/agents/transcript.h"
 #include "roost/store/fields.h"
 #include "roost/util/environment.h"
+#include "roost/util/lines.h"
 #include "roost/util/paths.h"
 
 namespace roost::agents {
@@ -20,12 +21,12 @@ struct Session {
 
 std::vector<Session> list_sessions(const Origin& origin) {
     const Json projects = store::load_or_default<Json>(origin.program_home / "projects.json");
-    const std::string name = projects.contains("projects") ? string_at(projects["projects"], origin.dir.native()) : "";
+    const std::string name = string_at(member(projects, "projects"), origin.dir.native());
     std::vector<Session> sessions;
     for (const fs::path& file : list_dir(origin.program_home / "tmp" / name / "chats")) {
         std::string first_row;
         std::getline(std::ifstream(file), first_row);
-        const Json header = Json::parse(first_row, nullptr, false);
+        const Json header = parse_line(first_row);
         std::error_code gone;
         if (string_at(header, "kind") == "main") {
             sessions.push_back({file, string_at(header, "sessionId"), parse_time(string_at(header, "startTime")),

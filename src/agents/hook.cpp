@@ -14,7 +14,7 @@ namespace roost::agents {
 namespace {
 
 bool has_items(const Json& payload, const char* name) {
-    return payload.contains(name) && payload[name].is_array() && !payload[name].empty();
+    return member(payload, name).is_array() && !payload[name].empty();
 }
 
 std::string describe_tool(const Json& payload) {

@@ -161,9 +161,11 @@ void check_launchable(const config::Settings& settings, const store::Record& rec
     }
     const config::Adapter adapter = config::find_adapter(settings, record.agent);
     if (!find_program(adapter.command.front())) {
+        const Strings known = config::agent_names(settings);
+        const std::string meant = contains(known, record.agent) ? "" : did_you_mean(record.agent, known);
         throw Error(fmt::format("cannot start the agent {}: there is no program called {}", record.agent,
                                 adapter.command.front()),
-                    "Install it, or choose another with --agent.");
+                    meant.empty() ? "Install it, or choose another with --agent." : meant);
     }
     if (!record.model.empty() && adapter.model.empty() && !mentions(adapter.command, "{model}")) {
         throw Error(fmt::format("roost does not know how to give the agent {} a model", record.agent),

@@ -16,14 +16,26 @@ using store::Status;
 namespace {
 
 bool flag_at(const store::Event& event, const char* name) {
-    return event.data.contains(name) && event.data[name] == true;
+    return member(event.data, name) == true;
 }
 
 void expect_turn(Status& status, Time time) {
-    remember(status, Fact::open);
+    open_turn(status);
     remember(status, Fact::expected, time);
-    forget(status, {Fact::begun, Fact::shown, Fact::background, Fact::interrupted, Fact::calm});
-    status.error.clear();
+    forget(status, {Fact::begun, Fact::shown});
+}
+
+/// A turn behind another is counted as queued, so that the end of the earlier one is not taken for its own.
+void take_typed_turn(Status& status, Typing typing, Time time) {
+    const bool open = recall(status, Fact::open) != 0;
+    const bool behind = status.state == State::working && (open || recall(status, Fact::expected) != 0);
+    remember(status, Fact::queued, recall(status, Fact::queued) + (behind ? 1 : 0));
+    const bool guessed = typing == Typing::line || !status.reports || recall(status, Fact::guessed) != 0;
+    remember(status, Fact::guessed, behind && guessed ? 1 : 0);
+    if (!(behind && open && status.reports)) {
+        expect_turn(status, time);
+        enter(status, State::working, "it was sent a turn", time);
+    }
 }
 
 void follow_conversation(Status& status, const store::Event& event) {
@@ -56,6 +68,7 @@ void take_late_answer(Status& status, const store::Event& event) {
 
 void take_working(Status& status, const store::Event& event) {
     begin_turn(status);
+    remember(status, Fact::announces);
     forget(status, {Fact::asked});
     if (!event.text.empty() || event.source != "hook" || status.state == State::idle) {
         status.summary = one_line(event.text, summary_width);
@@ -96,6 +109,11 @@ void take_idle(Status& status, const store::Event& event) {
               .interrupted = flag_at(event, "interrupted"),
               .background = flag_at(event, "background") || recall(status, Fact::task_shown) != 0},
              "it reported idle", event.time);
+    // A queued turn that never begins is given up, but this program would not say that it had begun.
+    if (!from_hook && recall(status, Fact::expected) != 0 && recall(status, Fact::announces) == 0 &&
+        recall(status, Fact::guessed) == 0) {
+        remember(status, Fact::open);
+    }
 }
 
 } // namespace
@@ -185,11 +203,8 @@ Status after_typing(Status status, const Rules& rules, Typing typing, Time time)
         if (status.state == State::waiting && recall(status, Fact::on_screen) == 0) {
             enter(status, State::working, "its question was answered", time);
         }
-    } else if (status.state == State::working && recall(status, Fact::open) != 0 && status.reports) {
-        remember(status, Fact::queued, recall(status, Fact::queued) + 1);
-    } else if (!rules.is_command) {
-        expect_turn(status, time);
-        enter(status, State::working, "it was sent a turn", time);
+    } else if (!rules.is_command || status.reports) {
+        take_typed_turn(status, typing, time);
     }
     return status;
 }

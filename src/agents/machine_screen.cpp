@@ -44,6 +44,7 @@ void follow_output(Status& status, const Screen& screen, Time time) {
         begin_turn(status);
         enter(status, State::working, "it is printing", time);
     } else if (status.state != State::idle && time >= quiet_deadline(status, screen)) {
+        forget(status, {Fact::queued});
         end_turn(status, {.answer = std::string(trim(screen.text))}, "it has stopped printing", time);
         status.summary = last_line(screen.text);
     }

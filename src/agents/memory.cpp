@@ -11,10 +11,10 @@ using store::State;
 using store::Status;
 
 const char* name_of(Fact fact) {
-    constexpr std::array names{"open",      "begun",       "shown",      "loading",    "queued",
-                               "expected",  "blank",       "background", "task_shown", "task_unseen",
-                               "scheduled", "interrupted", "escaped",    "reported",   "asked",
-                               "on_screen", "calm",        "known",      "unknown",    "plain"};
+    constexpr std::array names{"open",      "begun",       "shown",   "loading",    "queued",     "guessed",
+                               "announces", "expected",    "blank",   "background", "task_shown", "task_unseen",
+                               "scheduled", "interrupted", "escaped", "typed",      "reported",   "asked",
+                               "on_screen", "calm",        "known",   "unknown",    "plain"};
     static_assert(names.size() == static_cast<std::size_t>(Fact::plain) + 1);
     return names.at(static_cast<std::size_t>(fact));
 }
@@ -59,11 +59,19 @@ void enter(Status& status, State state, std::string evidence, Time time) {
     status.evidence = std::move(evidence);
 }
 
-void begin_turn(Status& status) {
+void open_turn(Status& status) {
+    if (recall(status, Fact::interrupted) != 0) {
+        status.summary.clear();
+    }
     remember(status, Fact::open);
-    remember(status, Fact::begun);
-    forget(status, {Fact::expected, Fact::blank, Fact::background, Fact::interrupted, Fact::calm});
+    forget(status, {Fact::background, Fact::interrupted, Fact::calm});
     status.error.clear();
+}
+
+void begin_turn(Status& status) {
+    open_turn(status);
+    remember(status, Fact::begun);
+    forget(status, {Fact::expected, Fact::blank});
 }
 
 void end_turn(Status& status, const TurnEnd& end, const std::string& evidence, Time time) {

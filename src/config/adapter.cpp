@@ -2,6 +2,7 @@
 
 #include "roost/util/embedded.h"
 #include "roost/util/error.h"
+#include "roost/util/login.h"
 #include "roost/util/pattern.h"
 #include "roost/util/process.h"
 
@@ -114,7 +115,7 @@ Strings builtin_adapters() {
 Adapter find_adapter(const Settings& settings, const std::string& name) {
     Adapter adapter{.name = name, .command = {name, "{task}"}};
     if (name == "shell") {
-        adapter.command = adapter.resume = {env("SHELL").empty() ? "/bin/sh" : env("SHELL")};
+        adapter.command = adapter.resume = {user_shell()};
         adapter.interrupt = {"C-c"};
     }
     apply_builtin(adapter, name);
@@ -124,6 +125,16 @@ Adapter find_adapter(const Settings& settings, const std::string& name) {
         }
     }
     return adapter;
+}
+
+Strings agent_names(const Settings& settings) {
+    Strings names = builtin_adapters();
+    const auto add = [&](const std::string& name) { append(names, contains(names, name) ? Strings{} : Strings{name}); };
+    add(default_agent(settings));
+    for (const auto& [name, layers] : settings.agents) {
+        add(name);
+    }
+    return names;
 }
 
 std::string default_agent(const Settings& settings) {

@@ -82,7 +82,7 @@ void answer(const std::string& id, const std::string& choice) {
         throw Error("an answer is one line of text", "Give a number, y, n, esc or a few words.", Exit::usage);
     }
     const Keyboard keyboard(id);
-    const Look look = keyboard.look();
+    const Look look = keyboard.without_escape(keyboard.look());
     if (!look.reading.question && !agent.choices.empty()) {
         throw not_answered(id, fmt::format("the question of {} has gone", id));
     }

@@ -96,17 +96,16 @@ private:
 
 std::string agent_in_view(const Viewer& viewer) {
     const Standpoint here(viewer);
-    const std::vector<AgentView> agents = ipc::list_agents();
+    const std::vector<AgentView> agents = ipc::list_live_agents();
     const auto found = std::ranges::find_if(agents, [&](const AgentView& agent) { return here.shows(agent); });
     return found != agents.end() ? found->id : "";
 }
 
 std::string jump_target(Jump jump, const Viewer& viewer) {
     const Standpoint here(viewer);
-    std::vector<AgentView> agents = ipc::list_agents();
-    std::erase_if(agents, [&](const AgentView& agent) {
-        return jump == Jump::waiting ? agent.state != State::waiting : !store::is_live(agent.state);
-    });
+    std::vector<AgentView> agents = ipc::list_live_agents();
+    std::erase_if(agents,
+                  [&](const AgentView& agent) { return jump == Jump::waiting && agent.state != State::waiting; });
     if (agents.empty()) {
         throw Error(jump == Jump::waiting ? "no agent is waiting" : "no agent is running");
     }

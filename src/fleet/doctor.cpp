@@ -4,6 +4,7 @@
 
 #include "roost/agents/trust.h"
 #include "roost/fleet/remote.h"
+#include "roost/forge/tool.h"
 #include "roost/git/repository.h"
 #include "roost/tmux/server.h"
 #include "roost/util/error.h"
@@ -91,13 +92,13 @@ Findings check_agent(const Site& site, const std::string& name) {
     const std::string& program = adapter.command[0];
     const auto path = find_program(program);
     if (!path) {
-        const bool is_default = name == config::default_agent(site.settings);
-        return {{name,
-                 is_default                            ? problem
-                 : site.settings.agents.contains(name) ? warning
-                                                       : note,
-                 fmt::format("{} is not on PATH{}", program, is_default ? ", and it is the default agent" : ""),
-                 is_default ? "Install it, or set `agent` in your config." : "Install it, if you want to use it."}};
+        if (name == config::default_agent(site.settings)) {
+            return {{name, problem, program + " is not on PATH, and it is the default agent",
+                     "Install it, or set `agent` in your config."}};
+        }
+        return site.settings.agents.contains(name)
+                   ? Findings{{name, warning, program + " is not on PATH", "Install it, or correct its `command`."}}
+                   : Findings{};
     }
     Findings findings{{name, ok, show_path(*path)}};
     // Any other program might take --version for its task.
@@ -121,14 +122,31 @@ Findings check_agent(const Site& site, const std::string& name) {
     return findings;
 }
 
-Findings check_forge_tool(const std::string& tool) {
+Findings check_absent_agents(const Site& site) {
+    if (site.settings.agent.empty() && config::default_agent(site.settings) == "shell") {
+        return {
+            {"agents", warning, "none is on PATH, so `roost new` starts your shell",
+             fmt::format("Install one of {}, or set `agent` in your config.", join(config::builtin_adapters(), ", "))}};
+    }
+    Strings absent = config::builtin_adapters();
+    std::erase_if(absent, [&](const std::string& name) {
+        return find_program(name) || site.settings.agents.contains(name) || name == site.settings.agent;
+    });
+    return absent.empty()
+               ? Findings{}
+               : Findings{{"agents", note, "not on PATH: " + join(absent, ", "), "Install those that you want."}};
+}
+
+Findings check_forge_tool(const Site& site, const forge::Tool& forge) {
+    const std::string& tool = forge.program;
     if (!find_program(tool)) {
         return {{tool, note, "not on PATH",
                  fmt::format("Install it to see {} requests.", tool == "gh" ? "GitHub pull" : "GitLab merge")}};
     }
     if (!try_program({tool, "auth", "status"}).ok()) {
-        return {
-            {tool, warning, "not logged in, or its host cannot be reached", fmt::format("Run `{} auth login`.", tool)}};
+        const bool needed = !site.project.empty() && contains(forge::remote_addresses(site.project), forge.forge);
+        return {{tool, needed ? warning : note, "not logged in, or its host cannot be reached",
+                 fmt::format("Run `{} auth login`.", tool)}};
     }
     return {{tool, ok, "logged in"}};
 }
@@ -154,16 +172,6 @@ Findings read_site(Site& site) {
     return {{"config", ok, path_taken(file) ? show_path(file) : "none, so the defaults apply"}};
 }
 
-Strings agent_names(const config::Settings& settings) {
-    Strings names = config::builtin_adapters();
-    const auto add = [&](const std::string& name) { append(names, contains(names, name) ? Strings{} : Strings{name}); };
-    add(config::default_agent(settings));
-    for (const auto& [name, layers] : settings.agents) {
-        add(name);
-    }
-    return names;
-}
-
 Findings guarded(const std::string& check, const std::function<Findings()>& work) {
     try {
         return work();
@@ -183,11 +191,12 @@ std::vector<Finding> diagnose(const fs::path& dir) {
     const Findings config = guarded("config", [&] { return read_site(site); });
     std::vector<std::pair<std::string, std::function<Findings()>>> checks{
         {"tmux", check_tmux}, {"git", check_git}, {"config", [&] { return config; }}};
-    for (const std::string& name : agent_names(site.settings)) {
+    for (const std::string& name : config::agent_names(site.settings)) {
         checks.emplace_back(name, [&site, name] { return check_agent(site, name); });
     }
-    for (const char* tool : {"gh", "glab"}) {
-        checks.emplace_back(tool, [tool] { return check_forge_tool(tool); });
+    checks.emplace_back("agents", [&] { return check_absent_agents(site); });
+    for (const forge::Tool& tool : {forge::github_tool(), forge::gitlab_tool()}) {
+        checks.emplace_back(tool.program, [&site, tool] { return check_forge_tool(site, tool); });
     }
     checks.emplace_back("hosts", [&] { return check_surroundings(site); });
     std::vector<Findings> results(checks.size());

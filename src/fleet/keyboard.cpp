@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "roost/agents/memory.h"
 #include "roost/agents/typing.h"
 #include "roost/ipc/client.h"
 #include "roost/tmux/server.h"
@@ -17,10 +18,13 @@ namespace {
 /// Keys that come faster are read as one escape sequence, or as a paste.
 constexpr Duration key_gap = 120ms;
 
-bool is_canonical(const std::string& terminal) {
+void read_modes(const std::string& terminal, Keyboard::Look& look) {
+    constexpr tcflag_t reprinting = ICANON | ECHO | IEXTEN;
     const Fd fd(open(terminal.c_str(), O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC));
-    termios modes{};
-    return fd && tcgetattr(fd.get(), &modes) == 0 && (modes.c_lflag & ICANON) != 0;
+    if (termios modes{}; fd && tcgetattr(fd.get(), &modes) == 0) {
+        look.collects_lines = (modes.c_lflag & ICANON) != 0;
+        look.reprints = (modes.c_lflag & reprinting) == reprinting && modes.c_cc[VREPRINT] == 'R' - '@';
+    }
 }
 
 } // namespace
@@ -63,7 +67,8 @@ Keyboard::Look Keyboard::look() const {
     const std::string coloured = join({rows.begin() + header_rows, rows.end()}, "\n");
     screen.text = printable(coloured);
     const std::string page = agents::page_of(screen);
-    Look look{.reading = agents::read_page(*m_rules, page), .collects_lines = is_canonical(rows[2])};
+    Look look{.reading = agents::read_page(*m_rules, page)};
+    read_modes(rows[2], look);
     if (look.reading.question) {
         look.question = agents::read_question(*m_rules, page, coloured);
     }
@@ -119,8 +124,17 @@ void Keyboard::type(const std::string& text, const Look& look) const {
     }
 }
 
-void Keyboard::announce(agents::Typing typing) const {
-    ipc::call("typing", {{"id", m_id}, {"typing", typing}});
+void Keyboard::announce(agents::Typing typing, std::size_t lines) const {
+    const Time stamp = std::max(now(), recall(store::load_status(m_id), agents::Fact::typed) + 1);
+    ipc::call("typing", {{"id", m_id}, {"typing", typing}, {"lines", lines}, {"stamp", stamp}});
+}
+
+Keyboard::Look Keyboard::without_escape(const Look& seen) const {
+    if (!seen.collects_lines || recall(store::load_status(m_id), agents::Fact::escaped) == 0) {
+        return seen;
+    }
+    press({"C-u"});
+    return look();
 }
 
 } // namespace roost::fleet

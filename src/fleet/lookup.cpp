@@ -7,6 +7,7 @@
 #include "roost/util/error.h"
 #include "roost/util/paths.h"
 #include "roost/util/unicode.h"
+#include "roost/workspace/trash.h"
 
 namespace roost::fleet {
 namespace {
@@ -55,6 +56,9 @@ std::string resolve_id(const std::string& given) {
                                 one_line(join(matches, ", "), 300)),
                     "Give more of the id.");
     }
+    if (std::ranges::any_of(workspace::list_trash(), [&](const auto& entry) { return entry.record.id == wanted; })) {
+        throw Error(wanted + " was removed", fmt::format("`roost undo {}` brings it back.", wanted));
+    }
     const std::string suggestion = did_you_mean(wanted, ids);
     throw Error(fmt::format("no agent is called {}", one_line(wanted, 80)),
                 suggestion.empty() ? "List the agents with `roost ls`." : suggestion);
@@ -84,6 +88,9 @@ std::vector<store::AgentView> filter_agents(std::vector<store::AgentView> agents
             return !agent.host.empty() || !(is_within(agent.dir, dir) || is_within(agent.project, dir) ||
                                             is_within(dir, agent.project) || is_within(dir, agent.worktree));
         });
+        if (agents.empty() && !path_taken(dir)) {
+            throw Error("there is no folder " + show_path(dir), "Give --dir a folder that exists.");
+        }
     }
     const auto keep_projects = [&](const Strings& names) {
         std::erase_if(agents, [&](const store::AgentView& agent) {

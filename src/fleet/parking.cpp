@@ -52,6 +52,9 @@ bool try_to_park(const store::AgentView& agent, const agents::ProcessTable& proc
 
 store::AgentView park_safely(const std::string& id, const agents::ProcessTable& processes, bool unless_watched) {
     const store::Record record = store::load_record(id);
+    if (store::is_finished(store::load_status(id).state)) {
+        return ipc::get_agent(id);
+    }
     const auto lock = FileLock::try_lock(keyboard_lock(id));
     std::string reason;
     if (!agents::can_resume(config::load_settings(record.project), record)) {
@@ -71,8 +74,8 @@ store::AgentView park_safely(const std::string& id, const agents::ProcessTable& 
 
 void park_automatically(const Strings& due) {
     const std::int64_t budget = config::load_settings().park_memory.bytes;
-    std::vector<store::AgentView> agents = ipc::list_agents();
-    std::erase_if(agents, [](const auto& agent) { return !agent.host.empty() || !store::is_live(agent.state); });
+    std::vector<store::AgentView> agents = ipc::list_live_agents();
+    std::erase_if(agents, [](const auto& agent) { return !agent.host.empty(); });
     std::ranges::stable_sort(agents, {}, &store::AgentView::since);
     const agents::ProcessTable processes(platform::all_processes());
     std::map<std::string, std::int64_t> sizes;

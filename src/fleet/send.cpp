@@ -10,6 +10,7 @@
 #include "roost/fleet/lifecycle.h"
 #include "roost/fleet/turns.h"
 #include "roost/ipc/client.h"
+#include "roost/util/interrupt.h"
 
 namespace roost::fleet {
 namespace {
@@ -18,7 +19,6 @@ using agents::Fact;
 using Look = Keyboard::Look;
 using store::State;
 
-constexpr std::size_t longest_turn = 4 << 20;
 constexpr Duration startup_patience = 2min;
 constexpr Duration box_patience = 20s;
 constexpr Duration enter_patience = 1500ms;
@@ -68,6 +68,20 @@ store::AgentView await_running(const std::string& id, Console& console) {
     }
 }
 
+/// Output that ends without a newline looks like a draft, until the terminal shows what was really typed.
+bool draft_goes(const Keyboard& keyboard, const Look& look) {
+    const auto clear = [](const Look& later) { return !later.draft; };
+    if (keyboard.await(clear, 300ms)) {
+        return true;
+    }
+    if (!look.reprints || look.reading.input) {
+        return false;
+    }
+    keyboard.press({"C-r"});
+    std::this_thread::sleep_for(settle); // or a look could fall between the new row and its text
+    return keyboard.await(clear, 300ms).has_value();
+}
+
 /// A look at a pane that is ready for text.
 Look await_input(const Keyboard& keyboard, const store::AgentView& agent) {
     const std::string& id = keyboard.id();
@@ -91,14 +105,10 @@ Look await_input(const Keyboard& keyboard, const store::AgentView& agent) {
                        fmt::format("Close what it shows instead: `roost attach {}`.", id));
     }
     refuse_question(keyboard, *look);
-    if (look->collects_lines && recall(store::load_status(id), Fact::escaped) != 0) {
-        // The Esc of an interrupt still stands in the terminal's line.
-        keyboard.press({"C-u"});
-        look = keyboard.look();
-    }
+    look = keyboard.without_escape(*look);
     // Without an input box, a working program's unfinished line of output looks like a draft.
     const bool can_tell = look->reading.input || agent.state == State::idle || agent.watched;
-    if (look->draft && can_tell && !keyboard.await([](const Look& later) { return !later.draft; }, 300ms)) {
+    if (look->draft && can_tell && !draft_goes(keyboard, *look)) {
         throw not_sent(fmt::format("someone has typed at {} and not sent it", id),
                        fmt::format("Send or clear that draft first: `roost attach {}`.", id));
     }
@@ -125,24 +135,53 @@ void submit(const Keyboard& keyboard) {
     const auto taken = [](const Look& look) { return !look.draft || look.reading.question; };
     for (int attempt = 0; attempt < enter_attempts; ++attempt) {
         keyboard.press({"Enter"});
-        if (keyboard.await(taken, enter_patience)) {
-            return;
+        try {
+            if (keyboard.await(taken, enter_patience)) {
+                return;
+            }
+        } catch (const Error&) {
+            return; // it has ended, as a turn such as `/exit` asks
         }
     }
     keyboard.press(keyboard.rules().adapter.clear);
-    store::append_event(keyboard.id(), {.name = "unsent", .source = "roost"});
-    throw not_sent(fmt::format("{} did not take the text from its input box", keyboard.id()),
-                   fmt::format("Look at it with `roost attach {}`.", keyboard.id()), Exit::failed);
+    throw Error(fmt::format("{} did not take the text from its input box", keyboard.id()),
+                fmt::format("Look at it with `roost attach {}`.", keyboard.id()));
+}
+
+bool shows_box(const Keyboard& keyboard, const Look& look) {
+    return look.reading.input && keyboard.rules().empty;
+}
+
+/// With no box to read the text back from.
+void type_blind(const Keyboard& keyboard, const Look& look, const std::string& text) {
+    keyboard.type(text, look);
+    std::this_thread::sleep_for(look.collects_lines ? 0ms : settle);
+    keyboard.press({"Enter"});
+}
+
+void deliver(const Keyboard& keyboard, const Look& look, const store::Event& sent) {
+    // Ctrl-C in the middle would leave half a turn in the pane, or one that is awaited and never comes.
+    const InterruptGuard whole_or_not_at_all;
+    const bool has_box = shows_box(keyboard, look);
+    if (has_box) {
+        keyboard.type(sent.text, look);
+        await_paste(keyboard);
+    }
+    store::append_event(keyboard.id(), sent);
+    try {
+        // A program that reads lines takes each as a turn, and the answer to wait for is that of the last.
+        keyboard.announce(agents::Typing::turn, look.collects_lines ? split(sent.text, '\n').size() : 1);
+        has_box ? submit(keyboard) : type_blind(keyboard, look, sent.text);
+    } catch (const Error& error) {
+        store::append_event(keyboard.id(), {.name = "unsent", .source = "roost"});
+        throw not_sent(error.what(), error.hint(), error.code());
+    }
 }
 
 std::string checked_turn(const std::string& text) {
-    if (text.size() > longest_turn) {
-        throw not_sent(fmt::format("a turn takes up to {}", format_size(longest_turn)),
-                       "Put the text in a file, and tell the agent to read it.", Exit::usage);
-    }
     std::string turn = agents::typeable(text);
     if (turn.empty()) {
-        throw not_sent("the text is empty", "", Exit::usage);
+        throw not_sent("the text is empty", "Give the turn as one argument, or with --file.", Exit::usage);
     }
     return turn;
 }
@@ -156,29 +195,16 @@ void send(const std::string& id, const std::string& text, Console& console) {
     const store::AgentView agent = await_running(id, console);
     const Keyboard keyboard(id);
     const Look look = await_input(keyboard, agent);
-    const bool has_box = look.reading.input && keyboard.rules().empty;
+    const bool has_box = shows_box(keyboard, look);
 
     // A slash command must stay at the front, so the note waits for a real turn.
     const std::string note = turn.starts_with('/') && has_box ? "" : store::load_record(id).next_turn_note;
     const std::string whole = note.empty() ? turn : agents::typeable(note) + (has_box ? "\n\n" : " ") + turn;
-    const auto announce = [&] {
-        store::append_event(id, {.name = "sent",
-                                 .source = "roost",
-                                 .text = whole,
-                                 .data = note.empty() ? Json::object() : Json{{"prompt", turn}}});
-        keyboard.announce(agents::Typing::turn);
-    };
-    if (has_box) {
-        keyboard.type(whole, look);
-        await_paste(keyboard);
-        announce();
-        submit(keyboard);
-    } else {
-        announce();
-        keyboard.type(whole, look);
-        std::this_thread::sleep_for(look.collects_lines ? 0ms : settle);
-        keyboard.press({"Enter"});
-    }
+    deliver(keyboard, look,
+            {.name = "sent",
+             .source = "roost",
+             .text = whole,
+             .data = note.empty() ? Json::object() : Json{{"prompt", turn}}});
     if (!note.empty()) {
         store::update_record(id, [](store::Record& record) { record.next_turn_note.clear(); });
     }

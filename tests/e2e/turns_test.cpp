@@ -48,6 +48,42 @@ TEST_CASE("send delivers once and result is that turn's answer", "[turns][carrie
     CHECK(box.roost({"send", "a", " \n"}).status == 64);
 }
 
+TEST_CASE("the result of several lines is the answer to the last", "[turns]") {
+    const Sandbox box;
+    box.start_idle("a");
+    const Strings lines{"one", std::string(100'000, 'x'), "run: sleep 0.3; echo last"};
+    REQUIRE(box.roost({"send", "a", "--file", "-"}, join(lines, "\n")).ok());
+    CHECK(box.ok({"result", "a"}) == "last");
+    CHECK((turns_of(box, "a") == Strings{"task of a", lines[0], lines[1], lines[2]}));
+}
+
+TEST_CASE("output that ends without a newline is no draft", "[turns]") {
+    const Sandbox box;
+    install(box, "terse",
+            R"(roost emit idle; while read -r line; do printf done; roost emit idle --text "[$line]"; done)");
+    box.ok({"new", "--name", "a", "--agent", "terse"});
+    for (const std::string turn : {"one", "two"}) {
+        box.ok({"send", "a", turn});
+        CHECK(box.ok({"result", "a"}) == "[" + turn + "]");
+    }
+}
+
+TEST_CASE("a mistyped agent or a removed id gets its next step", "[turns]") {
+    const Sandbox box;
+    CHECK_THAT(box.roost({"new", "--agent", "cluade"}).err, has("Did you mean claude?"));
+    box.start_idle("a");
+    box.ok({"stop", "a", "--force", "--delete"});
+    CHECK_THAT(box.roost({"status", "a"}).err, has("roost undo a"));
+}
+
+TEST_CASE("an answer after an interrupt holds no Esc", "[turns]") {
+    const Sandbox box;
+    box.wait_for(box.ok({"new", "--name", "a", "ask: Well?"}), "waiting");
+    box.ok({"interrupt", "a"});
+    box.ok({"answer", "a", "fine"});
+    CHECK(box.json({"result", "a"})["answer"] == "fine");
+}
+
 TEST_CASE("turns sent together each arrive whole", "[turns]") {
     const Sandbox box;
     box.start_idle("a");
@@ -279,7 +315,8 @@ TEST_CASE("doctor gives a fix for each finding and foretells a trust screen", "[
     };
     CHECK(box.roost({"doctor"}).ok());
     CHECK_THAT(finding("plugin"), has("warning: not loaded"));
-    CHECK_THAT(finding("gh"), has("warning"));
+    CHECK_THAT(finding("gh"), has("note: not logged in"));
+    CHECK_THAT(finding("agents"), !has("claude"));
     CHECK_THAT(finding("claude"), has("9.9.9; roost is tested with"));
     CHECK_THAT(finding("claude trust"), has("would wait"));
     write_file(box.home / ".claude.json", dump_json({{"projects", {{box.app, {{"hasTrustDialogAccepted", true}}}}}}));

@@ -330,3 +330,49 @@ TEST_CASE("no screen upsets the readers", "[agents]") {
         }
     }
 }
+
+TEST_CASE("a turn sent between two queued ones is waited for", "[agents]") {
+    Replay agent{"script"};
+    agent.emit("working");
+    agent.send();
+    agent.emit("idle", "first");
+    agent.send();
+    agent.emit("working");
+    CHECK(agent.emit("idle", "second") == State::working);
+    agent.emit("working");
+    CHECK(agent.emit("idle", "third") == State::idle);
+}
+
+TEST_CASE("a program's word that it is ready does not end a turn typed at its banner", "[agents]") {
+    Replay agent{"script"};
+    agent.show_text("Welcome");
+    agent.send();
+    CHECK(agent.emit("idle") == State::working);
+    agent.emit("working");
+    CHECK(agent.emit("idle", "done") == State::idle);
+}
+
+TEST_CASE("the turn after an interrupted one is not shown as interrupted", "[agents]") {
+    Replay agent{"claude"};
+    agent.hook("UserPromptSubmit");
+    agent.hook("Interrupt");
+    REQUIRE(agent.status.summary == "interrupted");
+    agent.send();
+    CHECK(agent.status.summary.empty());
+}
+
+TEST_CASE("a queued turn is awaited however long a program that reports only answers takes", "[agents]") {
+    Replay agent{"script"};
+    agent.emit("idle");
+    agent.send();
+    agent.send();
+    agent.emit("idle", "first");
+    CHECK(agent.settle() == State::working);
+    CHECK(agent.emit("idle", "second") == State::idle);
+
+    agent.send();
+    agent.status = agents::after_typing(agent.status, *agent.rules, agents::Typing::line, agent.time);
+    agent.emit("idle", "both lines at once");
+    CHECK(agent.settle() == State::idle);
+    CHECK(agent.status.answer == "both lines at once");
+}

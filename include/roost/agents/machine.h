@@ -25,8 +25,8 @@ store::Status after_screen(store::Status status, const Rules& rules, const Scree
 /// When time alone could change the state, as when output has stopped; zero if it could not.
 Time next_look(const store::Status& status, const Rules& rules, const Screen& screen);
 
-/// What roost is about to type at it.
-enum class Typing { turn, answer, interrupt };
+/// What roost is about to type at it. A `line` follows a `turn`, for a program that may take each line as one.
+enum class Typing { turn, line, answer, interrupt };
 store::Status after_typing(store::Status status, const Rules& rules, Typing typing, Time time);
 
 /// Whether it has nothing more to say until it is given something. A background task does not count.

@@ -12,6 +12,8 @@ enum class Fact {
     shown,       ///< its screen has shown the open turn, so that showing it no more means something
     loading,     ///< since when it has shown its input box but not yet its history
     queued,      ///< how many turns were typed during this one
+    guessed,     ///< some of those may be no turns of their own
+    announces,   ///< it reports when it starts work, not only when it ends
     expected,    ///< since when a turn has been open that has not begun
     blank,       ///< the conversation has had no turn, so its program has nothing to resume
     background,  ///< the last turn left a task running
@@ -20,6 +22,7 @@ enum class Fact {
     scheduled,   ///< it has set itself a later turn, which parking would lose
     interrupted, ///< the last turn was cut short
     escaped,     ///< roost pressed the interrupt keys, and has typed nothing since
+    typed,       ///< when roost last announced keys, so that a repeated announcement counts once
     reported,    ///< when it last reported
     asked,       ///< when a hook announced a question that the screen has not shown yet
     on_screen,   ///< the present question was read from the screen
@@ -40,6 +43,9 @@ inline constexpr std::size_t summary_width = 200;
 
 std::string last_line(std::string_view text);
 void enter(store::Status& status, store::State state, std::string evidence, Time time);
+
+/// Drops what was known of how the last turn ended.
+void open_turn(store::Status& status);
 
 /// The agent shows that it is at work on a turn.
 void begin_turn(store::Status& status);

@@ -58,6 +58,9 @@ Strings builtin_adapters();
 /// as its last argument, and `shell` is the user's shell.
 Adapter find_adapter(const Settings& settings, const std::string& name);
 
+/// The built-in adapters, then the default agent and those with a table.
+Strings agent_names(const Settings& settings);
+
 /// The `agent` key, else the first built-in agent on PATH, else `shell`.
 std::string default_agent(const Settings& settings);
 

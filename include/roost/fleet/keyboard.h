@@ -18,6 +18,7 @@ public:
         agents::Question question; ///< empty unless one shows
         bool draft = false;
         bool collects_lines = false; ///< its terminal is in canonical mode
+        bool reprints = false;       ///< and at Ctrl-R shows the unsent line on a row of its own
     };
 
     explicit Keyboard(const std::string& id);
@@ -37,7 +38,10 @@ public:
     void type(const std::string& text, const Look& look) const;
 
     /// Tells the state machine what the next keys are for. That comes first, since the agent may reply at once.
-    void announce(agents::Typing typing) const;
+    void announce(agents::Typing typing, std::size_t lines = 1) const;
+
+    /// Takes the Esc of an interrupt out of the line that a terminal is collecting. Returns the look after that.
+    Look without_escape(const Look& seen) const;
 
 private:
     std::string m_id;

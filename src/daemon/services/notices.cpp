@@ -43,7 +43,7 @@ std::string verb_for(const Mark& before, const store::AgentView& agent) {
     if (agent.state == State::done || agent.state == State::failed) {
         return !store::is_live(before.state) ? "" : agent.state == State::failed ? "failed" : is_child ? "" : "is done";
     }
-    if (agent.turns > before.turns && store::is_live(agent.state)) {
+    if (agent.turns > before.turns && store::is_live(agent.state) && agent.summary != "interrupted") {
         return !agent.error.empty() ? "hit an error" : is_child ? "" : "finished its turn";
     }
     return "";
@@ -112,7 +112,7 @@ private:
         // An agent first seen, as when the daemon starts, has had its notice.
         const Mark before = std::exchange(m_marks.try_emplace(agent.id, mark).first->second, mark);
         const std::string verb = verb_for(before, agent);
-        if (verb.empty() || agent.watched || agent.summary == "interrupted") {
+        if (verb.empty() || agent.watched) {
             return;
         }
         const std::string& detail = !agent.question.empty() ? agent.question

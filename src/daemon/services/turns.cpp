@@ -1,5 +1,6 @@
 // Tells the state machine what roost types at an agent, and follows the conversation of one that cannot report it.
 
+#include "roost/agents/memory.h"
 #include "roost/daemon/service.h"
 
 namespace roost::daemon {
@@ -9,12 +10,7 @@ class Turns : public Service {
 public:
     explicit Turns(Context& context) : m_context(context) {
         context.listener.handle("typing", [this](const Json& request, const PeerPtr& peer) {
-            Agent& agent = m_context.roster.get(request.at("id"));
-            m_context.roster.read_events(agent);
-            const agents::Rules& rules = m_context.roster.rules(agent);
-            m_context.roster.set_status(agent, agents::after_typing(agent.status, rules, request.at("typing"), now()),
-                                        "typing");
-            m_context.tracker.server_of(agent).stir(agent.record.id);
+            take_typing(m_context.roster.get(request.at("id")), request);
             peer->reply();
         });
         context.roster.on_status([this](Agent& agent, const store::Status& before) {
@@ -29,6 +25,22 @@ public:
 
 private:
     Context& m_context;
+
+    /// The request comes again if a daemon died before it replied.
+    void take_typing(Agent& agent, const Json& request) {
+        m_context.roster.read_events(agent);
+        store::Status status = agent.status;
+        if (const Time stamp = request.at("stamp"); recall(status, agents::Fact::typed) != stamp) {
+            remember(status, agents::Fact::typed, stamp);
+            const agents::Rules& rules = m_context.roster.rules(agent);
+            status = agents::after_typing(std::move(status), rules, request.at("typing"), now());
+            for (std::size_t left = request.at("lines"); left > 1; --left) {
+                status = agents::after_typing(std::move(status), rules, agents::Typing::line, now());
+            }
+        }
+        m_context.roster.set_status(agent, std::move(status), "typing");
+        m_context.tracker.server_of(agent).stir(agent.record.id);
+    }
 };
 
 const RegisteredService registered{make_service<Turns>};
