@@ -21,10 +21,6 @@ constexpr std::size_t prompt_width = 500;
 /// A snapshot that hangs, as in a stuck filter, must not hold up the agent's next turn for good.
 constexpr Duration checkpoint_patience = 30s;
 
-fs::path events_of(const std::string& id) {
-    return store::record_dir(id) / "events.jsonl";
-}
-
 /// What the event log tells of the time since the last checkpoint.
 struct Turn {
     bool asked = false; ///< it was given something to do; a program that only starts up is not
@@ -92,7 +88,7 @@ void checkpoint_start(const config::Settings& settings, const store::Record& rec
         const Checkpoint start{.kind = "start",
                                .time = now(),
                                .prompt = one_line(record.task, prompt_width),
-                               .events_read = size_of_file(events_of(record.id))};
+                               .events_read = size_of_file(store::events_file(record.id))};
         if (untouched) {
             objects.save_untouched(start);
         } else {
@@ -131,7 +127,7 @@ void hand_over_checkpoints(const std::string& from, const std::string& to) {
         checkpoint.conversation.clear();
         checkpoint.transcript.clear();
         checkpoint.prompt = checkpoint.kind == "start" ? "" : checkpoint.prompt;
-        checkpoint.events_read = size_of_file(events_of(to));
+        checkpoint.events_read = size_of_file(store::events_file(to));
     }
     store::save_checkpoints(to, checkpoints);
     store::save_checkpoints(from, {});

@@ -62,17 +62,6 @@ workspace::Snapshot committed_work(const store::Record& record) {
     return work;
 }
 
-/// The agent and those that share its tree, which cannot go without them.
-Strings with_guests(const store::Record& owner) {
-    Strings ids{owner.id};
-    for (const store::Record& other : store::load_records()) {
-        if (other.shares_tree && other.tree && other.tree->path == owner.tree.value().path) {
-            ids.push_back(other.id);
-        }
-    }
-    return ids;
-}
-
 /// The landings in one repository. No other queue runs there while this lives.
 class Queue {
 public:
@@ -264,10 +253,7 @@ private:
         Strings remarks;
         for (const Removal& row :
              carry_out(plan_removal({.ids = with_guests(record), .fetch = false}, m_console), m_console)) {
-            append(remarks, row.kept);
-            if (!row.trashed.empty()) {
-                remarks.push_back(workspace::name_files(row.trashed, "ignored file") + " went to the trash");
-            }
+            append(remarks, remarks_on(row));
             landing.swept |= row.id == record.id && row.removes_anything();
         }
         landing.hint = join(remarks, "\n");

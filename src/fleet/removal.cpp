@@ -357,4 +357,22 @@ std::vector<Removal> carry_out(const RemovalPlan& plan, Console& console) {
     return rows;
 }
 
+Strings with_guests(const store::Record& owner) {
+    Strings ids{owner.id};
+    for (const store::Record& other : store::load_records()) {
+        if (other.shares_tree && other.tree && other.tree->path == owner.tree.value().path) {
+            ids.push_back(other.id);
+        }
+    }
+    return ids;
+}
+
+Strings remarks_on(const Removal& row) {
+    Strings lines = row.kept;
+    if (!row.trashed.empty()) {
+        lines.push_back(workspace::name_files(row.trashed, "ignored file") + " went to the trash");
+    }
+    return lines;
+}
+
 } // namespace roost::fleet

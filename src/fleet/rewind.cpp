@@ -49,7 +49,7 @@ Checkpoint describe_present(const std::string& id, std::int64_t turn) {
             .rewound_to = turn,
             .conversation = status.conversation,
             .transcript = status.transcript,
-            .events_read = size_of_file(store::record_dir(id) / "events.jsonl")};
+            .events_read = size_of_file(store::events_file(id))};
 }
 
 void report(const workspace::Restored& restored, const Checkpoint& target, Console& console) {

@@ -98,6 +98,33 @@ Strings outgrown_files(const git::Git& indexed, const Snapshot& present, const s
     return {wanted.begin(), wanted.end()};
 }
 
+/// The files to be replaced that the snapshot cannot give back, because a filter strips something from them, such as
+/// a notebook's outputs.
+Strings stripped_files(const git::Git& git, const git::Changes& changes) {
+    constexpr std::uintmax_t max_compared = 32 << 20;
+    std::map<std::string, std::string> blobs;
+    Strings paths;
+    for (const git::Change& change : changes) {
+        if (change.before.is_file() && type_of(git.dir() / change.before.path) == fs::file_type::regular) {
+            blobs[change.before.path] = change.before.id;
+            paths.push_back(change.before.path);
+        }
+    }
+    const Strings fields =
+        split(git.output({"check-attr", "-z", "--stdin", "filter"}, git::terminated(paths, '\0')), '\0');
+    Strings stripped;
+    for (std::size_t at = 0; at + 2 < fields.size(); at += 3) { // PATH filter VALUE
+        const std::string& path = fields[at];
+        if (fields[at + 2] != "unspecified" && fields[at + 2] != "unset" &&
+            (fs::file_size(git.dir() / path) > max_compared ||
+             git.attempt({"cat-file", "--filters", "--path=" + path, blobs.at(path)}).out !=
+                 read_file(git.dir() / path))) {
+            stripped.push_back(path);
+        }
+    }
+    return stripped;
+}
+
 /// A checkpoint holds no ignored files, so lacking one does not mean that it was absent. Puts back those that were
 /// deleted only because the agent had stopped ignoring them, and returns how many they are.
 std::size_t keep_ignored(const git::Git& indexed, const std::string& saved_tree, const git::Changes& changes) {
@@ -164,8 +191,10 @@ Restored restore_checkpoint(const RecordStore& objects, const store::Record& rec
     const git::Git indexed = objects.git().with_env("GIT_INDEX_FILE", index);
     const git::Changes changes = git::list_changes(indexed, present.tree, target.tree);
     Paths in_the_way = Obstacles(tree.path, changes).found;
-    const Strings outgrown = outgrown_files(indexed, present, target, changes);
-    in_the_way.insert(outgrown.begin(), outgrown.end());
+    for (const Strings& unsaved :
+         {outgrown_files(indexed, present, target, changes), stripped_files(indexed, changes)}) {
+        in_the_way.insert(unsaved.begin(), unsaved.end());
+    }
 
     Restored restored{.files = changes.size(), .trashed = {in_the_way.begin(), in_the_way.end()}};
     if (!in_the_way.empty()) {

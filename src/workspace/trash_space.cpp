@@ -13,6 +13,7 @@
 #include "roost/util/paths.h"
 #include "roost/workspace/commit_graph.h"
 #include "roost/workspace/tree_check.h"
+#include "roost/workspace/tree_files.h"
 #include "roost/workspace/tree_users.h"
 
 namespace roost::workspace {
@@ -152,10 +153,7 @@ private:
     void delete_if_saved(const Strings& paths) const {
         const Strings blobs = hash_files(repository_for(m_entry), paths, false);
         for (std::size_t index = 0; index < paths.size(); ++index) {
-            const Stat& before = m_present.at(paths[index]);
-            const Stat after = stat_of(m_tree / paths[index]);
-            const bool untouched = before.st_size == after.st_size && before.st_ctim.tv_sec == after.st_ctim.tv_sec &&
-                                   before.st_ctim.tv_nsec == after.st_ctim.tv_nsec;
+            const bool untouched = stamp_of(m_present.at(paths[index])) == stamp_of(stat_of(m_tree / paths[index]));
             if (untouched && blobs.at(index) == m_saved.at(paths[index]).blob) {
                 unlink((m_tree / paths[index]).c_str());
                 for (fs::path folder = fs::path(paths[index]).parent_path();

@@ -184,3 +184,14 @@ TEST_CASE("Checkpoints work in sparse and split and sha256 repositories", "[revi
     box.ok({"rewind", "a", "0"});
     CHECK(state_of(box, tree) == start);
 }
+
+TEST_CASE("A rewind trashes a file whose filter keeps part of it out of checkpoints", "[review]") {
+    const ReviewSandbox box;
+    box.sh("git config filter.strip.clean 'sed /^output/d'; c . .gitattributes '*.nb filter=strip'; c . a.nb code; c . "
+           "b.nb code");
+    const fs::path tree = box.start("a");
+    box.turn("a", "echo more | tee -a a.nb >>b.nb; echo output >>a.nb");
+    box.ok({"rewind", "a", "0"});
+    CHECK(box.sh("cat a.nb b.nb; git status --porcelain", tree) == "code\ncode");
+    CHECK(box.sh("cat *", string_at(box.json({"trash"}).at(0), "files")) == "code\nmore\noutput");
+}

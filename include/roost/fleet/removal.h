@@ -67,6 +67,12 @@ RemovalPlan plan_removal(const RemovalRequest& request, Console& console);
 /// which is never more than the plan. Call it with no lock held.
 std::vector<Removal> carry_out(const RemovalPlan& plan, Console& console);
 
+/// The ids of the agent and of those that share its tree, which cannot go without them.
+Strings with_guests(const store::Record& owner);
+
+/// What was kept and what was trashed, for a verb that removes an agent in passing.
+Strings remarks_on(const Removal& row);
+
 /// Brings back one agent, or with an empty id all of the last removal. Returns their ids.
 Strings undo(const std::string& id, Console& console);
 

@@ -2,6 +2,7 @@
 
 // What removal decides, as pure functions of what it saw.
 
+#include "roost/fleet/checkpoints.h"
 #include "roost/fleet/removal.h"
 #include "roost/forge/forge.h"
 #include "roost/store/view.h"
@@ -33,9 +34,7 @@ struct RemovalFacts {
     workspace::TreeContents contents;
 
     /// roost made the tree for this very agent.
-    bool owns_tree() const {
-        return record.tree && !record.tree->token.empty() && !record.adopted && !record.shares_tree;
-    }
+    bool owns_tree() const { return has_own_tree(record) && !record.adopted; }
     bool owns_branch() const {
         return record.tree && record.tree->owns_branch && !record.adopted && !record.shares_tree;
     }

@@ -6,7 +6,7 @@ namespace roost::workspace {
 
 struct Restored {
     std::size_t files = 0; ///< written or deleted
-    Strings trashed;       ///< skipped or ignored files that were in the way
+    Strings trashed;       ///< skipped, ignored or filtered files that were in the way
     fs::path trash;        ///< the folder that holds those
     bool detached = false; ///< the checkpoint's branch was not roost's to move
 };
