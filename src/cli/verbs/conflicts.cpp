@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "roost/cli/selection.h"
 #include "roost/cli/verb.h"
 #include "roost/fleet/lookup.h"
 #include "roost/ipc/client.h"
@@ -16,7 +17,7 @@ namespace {
 Strings chosen_agents(const Arguments& arguments) {
     Strings named;
     std::ranges::transform(arguments.values("ID"), std::back_inserter(named), fleet::resolve_id);
-    const fleet::Filter filter{arguments.value("--dir"), arguments.value("--project"), arguments.value("--group")};
+    const fleet::Filter filter = filter_of(arguments).value_or(fleet::Filter{});
     Strings ids;
     for (const store::AgentView& agent : fleet::filter_agents(ipc::list_agents(), filter)) {
         if (agent.host.empty() && (named.empty() || contains(named, agent.id))) {
