@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "roost/fleet/checkpoints.h"
 #include "roost/fleet/limits.h"
 #include "roost/fleet/lookup.h"
 #include "roost/fleet/removal.h"
@@ -154,10 +155,17 @@ void require_success(const Result& result) {
     }
 }
 
-/// The agent is ended first, so that nothing is written after the patch is made.
+/// The agent and the children in its tree are ended first, so that nothing is written after the patch is made.
 void collect(TaskOutcome& outcome, const fs::path& out, Console& console) {
-    ipc::close(outcome.id);
-    workspace::Harvest harvest = workspace::harvest(store::load_record(outcome.id));
+    const store::Record record = store::load_record(outcome.id);
+    const Strings ids = with_guests(record);
+    if (ids.size() > 1) {
+        require_at_rest(outcome.id); // a child may still be at work
+    }
+    for (const std::string& id : ids) {
+        ipc::close(id);
+    }
+    workspace::Harvest harvest = workspace::harvest(record);
     outcome.commit = harvest.commit;
     outcome.changes = std::move(harvest.changes);
     outcome.patch = write_patch(out, outcome.id, harvest.patch);
@@ -165,14 +173,16 @@ void collect(TaskOutcome& outcome, const fs::path& out, Console& console) {
         throw Error("its patch lacks the work in " + join(harvest.left_out, ", "), "That is still in its tree.");
     }
     const RemovalRequest request{.kind = RemovalRequest::Kind::stop,
-                                 .ids = {outcome.id},
+                                 .ids = ids,
                                  .fetch = false,
                                  .remove_branch = true,
                                  .remove_record = true,
                                  .saved_work = harvest.commit};
     for (const Removal& removal : carry_out(plan_removal(request, console), console)) {
-        outcome.kept = removal.worktree == Fate::kept;
-        outcome.problem = join(removal.kept, "\n");
+        if (removal.id == outcome.id) {
+            outcome.kept = removal.worktree == Fate::kept;
+            outcome.problem = join(remarks_on(removal), "\n");
+        }
     }
 }
 

@@ -59,7 +59,7 @@ fs::path find_project(const std::string& name) {
             return below->project;
         }
         const std::string suggestion = did_you_mean(name, names);
-        throw Error(fmt::format("roost knows no project called {}", name),
+        throw Error(fmt::format("no project is called {}", name),
                     suggestion.empty() ? "Open it by its path once, as in `roost open ~/code/app`." : suggestion);
     }
     return matches[0];
@@ -69,18 +69,19 @@ fs::path find_project(const std::string& name) {
 fs::path find_worktree(const fs::path& project, const std::string& name) {
     const std::vector<git::Worktree> trees = git::list_worktrees(git::Git(project));
     const auto tree = std::find_if(trees.begin() + 1, trees.end(), [&](const git::Worktree& one) {
-        return !one.missing && (one.path.filename() == name || one.branch == name) &&
-               !one.branch.starts_with("roost/");
+        return !one.missing && (one.path.filename() == name || one.branch == name) && !one.branch.starts_with("roost/");
     });
     return tree != trees.end() ? tree->path : "";
 }
 
 Session parse_target(const std::string& target) {
-    const std::size_t colon = is_path(target) && path_taken(expand_home(target)) ? std::string::npos : target.rfind(':');
+    const std::size_t colon =
+        is_path(target) && path_taken(expand_home(target)) ? std::string::npos : target.rfind(':');
     const std::string place = target.substr(0, colon);
     const std::string name = colon == std::string::npos ? "" : target.substr(colon + 1);
     if (place.empty() || (colon != std::string::npos && name.empty())) {
-        throw Error(fmt::format("cannot open \"{}\"", target), "Give PROJECT, PROJECT:NAME or /a/path:NAME.", Exit::usage);
+        throw Error(fmt::format("cannot open \"{}\"", target), "Give PROJECT, PROJECT:NAME or /a/path:NAME.",
+                    Exit::usage);
     }
     if (!is_path(place)) {
         return {find_project(place), name, !name.empty()};
@@ -134,7 +135,7 @@ std::string revive(const std::string& id, Console& console) {
         return resume(id, "", console).id;
     }
     const Seat seat(settings, id, record.parent);
- agents::check_launchable(settings, record);
+    agents::check_launchable(settings, record);
     restore_tree(record, console);
     return launch(settings, record, {.conversation = random_uuid()}, console).id;
 }
@@ -152,9 +153,16 @@ std::string open_session(const std::string& target, const std::string& agent, Co
     if (exists) {
         return revive(id, console);
     }
-    const fs::path tree = session.own_tree ? find_worktree(session.dir, session.name) : (is_linked_tree(session.dir) ? session.dir : "");
+    const fs::path tree =
+        session.own_tree ? find_worktree(session.dir, session.name) : (is_linked_tree(session.dir) ? session.dir : "");
     if (tree.empty()) {
-        return start({.name = id, .agent = agent, .dir = session.dir, .no_worktree = !session.own_tree, .force_worktree = session.own_tree}, console).id;
+        return start({.name = id,
+                      .agent = agent,
+                      .dir = session.dir,
+                      .no_worktree = !session.own_tree,
+                      .force_worktree = session.own_tree},
+                     console)
+            .id;
     }
     const store::Record owner = adopt_tree(tree, id, agent);
     store::remember_project(owner.project);

@@ -228,7 +228,14 @@ private:
     store::AgentView launch_agent() {
         throw_if_interrupted();
         agents::Opening opening = m_request.fork.value_or(agents::Opening{.conversation = random_uuid()});
-        opening.prompt = m_request.task;
+        // A task is written for a model, and a shell that nobody chose would run its words.
+        if (m_record.agent == "shell" && m_request.agent.empty() && m_settings.agent.empty() &&
+            !m_request.task.empty()) {
+            m_console.warn("no coding agent is on PATH, so this is your shell, and the task was not run. "
+                           "See `roost doctor`, or use --exec for a command");
+        } else {
+            opening.prompt = m_request.task;
+        }
         m_launched = true;
         return launch(m_settings, m_record, opening, m_console);
     }

@@ -100,6 +100,11 @@ void TreeBuilder::plan(const std::string& id, const std::optional<store::Tree>& 
     if (m_plan.present == Present::nothing) {
         m_plan = workspace::plan_tree(m_source, workspace::trees_dir(m_settings, m_source.repository.project), id,
                                       m_point, m_branches);
+        if (m_plan.present != Present::nothing && m_point.branch.empty() && m_request.base.empty()) {
+            // An earlier agent of this name made the branch's commits, and they stay part of the work.
+            const Outcome fork = m_source.git.attempt({"merge-base", m_point.commit, m_plan.tree.base});
+            m_plan.tree.base = fork.ok() ? trim(fork.out) : m_plan.tree.base;
+        }
     }
     m_plan.tree.stranger |= m_stranger;
     if (earlier && earlier->path != m_plan.tree.path && path_taken(earlier->path)) {
@@ -166,6 +171,9 @@ bool TreeBuilder::make_ready(const Claim& claim, store::Record& record) {
         claim.note_tree(record, m_plan.present);
     }
     workspace::run_setup(m_settings.setup, tree.path, environment, m_console);
+    if (m_changes && !m_settings.setup.empty()) {
+        m_changes->check_copy(tree);
+    }
     fs::remove(workspace::unready_mark(tree));
     return m_plan.present == Present::nothing && !hooked && !m_changes && m_settings.setup.empty();
 }

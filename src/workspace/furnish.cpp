@@ -137,7 +137,12 @@ void copy_path(const Furnishings& furnishings, const fs::path& path, store::Tree
         }
     } else if ((fs::is_regular_file(status) || fs::is_symlink(status)) && !path_taken(tree.path / path) &&
                make_parents(furnishings.from, tree.path, path)) {
-        fs::is_symlink(status) ? copy_link(furnishings.from, tree.path, path) : copy_entry(source, tree.path / path);
+        if (fs::is_symlink(status)) {
+            copy_link(furnishings.from, tree.path, path);
+        } else {
+            copy_entry(source, tree.path / path);
+            fs::last_write_time(tree.path / path, fs::last_write_time(source)); // so that removal can tell an edit
+        }
         tree.copies.push_back(path);
     }
 }

@@ -9,6 +9,7 @@
 #include "roost/util/error.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/spare.h"
+#include "roost/workspace/tree_check.h"
 
 namespace roost::workspace {
 namespace {
@@ -42,8 +43,7 @@ void register_tree(const Source& source, TreePlan& plan) {
     if (const Outcome added = source.git.attempt(args); !added.ok()) {
         refuse(tree, added);
     }
-    const std::string link = read_file(tree.path / ".git");
-    tree.admin_dir = fs::canonical(tree.path / trim(link.substr(link.find(' '))));
+    tree.admin_dir = fs::canonical(git_dir_of(tree.path));
     write_file(tree.admin_dir / "roost-token", tree.token);
     fs::remove(tree.admin_dir / "locked");
 }

@@ -10,16 +10,12 @@
 #include "roost/git/repository.h"
 #include "roost/workspace/make_tree.h"
 #include "roost/workspace/trash.h"
+#include "roost/workspace/tree_files.h"
 
 namespace roost::workspace {
 namespace {
 
 using Paths = std::set<std::string>;
-
-fs::file_type type_of(const fs::path& path) {
-    std::error_code missing;
-    return fs::symlink_status(path, missing).type();
-}
 
 /// Finds what writing a checkpoint's files would destroy, although no snapshot holds it.
 class Obstacles {

@@ -12,6 +12,7 @@
 #include "roost/util/paths.h"
 #include "roost/workspace/commit_graph.h"
 #include "roost/workspace/snapshot.h"
+#include "roost/workspace/tree_files.h"
 
 namespace roost::workspace {
 namespace {
@@ -19,22 +20,6 @@ namespace {
 /// Thrown from any depth of a look, which it ends.
 [[noreturn]] void keep(const std::string& cause, const std::string& next_step) {
     throw Error(cause, next_step);
-}
-
-bool is_plain(const fs::path& path, fs::file_type type) {
-    std::error_code error;
-    return fs::symlink_status(path, error).type() == type;
-}
-
-/// The git folder of the checkout at `folder`, by its `.git` alone; empty if it has none.
-fs::path git_dir_of(const fs::path& folder) {
-    constexpr std::string_view label = "gitdir: ";
-    const fs::path link = folder / ".git";
-    if (!is_plain(link, fs::file_type::regular)) {
-        return is_plain(link, fs::file_type::directory) ? link : "";
-    }
-    const std::string text = read_file(link);
-    return text.starts_with(label) ? folder / trim(std::string_view(text).substr(label.size())) : "";
 }
 
 bool is_git_dir(const fs::path& folder) {
@@ -91,7 +76,7 @@ Index read_index(const git::Git& git) {
         const Strings words = split(line, ' ');
         if (words.at(1) == "160000") {
             index.submodules.push_back(path);
-        } else if (line[0] != 'H' && is_plain(git.dir() / path, fs::file_type::regular)) {
+        } else if (line[0] != 'H' && type_of(git.dir() / path) == fs::file_type::regular) {
             unwatched.push_back(path);
             blobs.push_back(words.at(2));
         } else if (line[0] != 'H' && words[1] != "120000" && path_taken(git.dir() / path)) {
@@ -138,7 +123,9 @@ private:
         auto reading = std::async(m_how.alone ? std::launch::async : std::launch::deferred, read_index, git);
         Files files = read_status(git, m_how.alone);
         std::erase_if(files.untracked, [&](const std::string& path) { return is_as_placed(below / path); });
-        append(files.changed, files.untracked);
+        for (const std::string& path : files.untracked) {
+            (is_leftover_copy(below / path) ? files.ignored : files.changed).push_back(path);
+        }
         if (!files.changed.empty() && !(below.empty() && is_saved(git))) {
             keep(name_files(files.changed, "uncommitted file"), fmt::format("Commit or discard: {} status", there));
         }
@@ -229,18 +216,21 @@ private:
     /// One of roost's links, or a copy that still equals its source.
     bool is_as_placed(const fs::path& path) const {
         const fs::path here = m_tree.path / path;
-        const fs::path source = m_record.project / path;
         if (contains(m_tree.links, path.native())) {
-            return is_plain(here, fs::file_type::symlink);
+            return type_of(here) == fs::file_type::symlink;
         }
-        if (!m_copies.contains(path)) {
+        return m_copies.contains(path) && same_content(here, m_record.project / path);
+    }
+
+    /// A copy that differs from its source, yet is nobody's work: the source has changed, or `run` leaves copies out.
+    /// It may be the last of its kind, so it goes to the trash like an ignored file.
+    bool is_leftover_copy(const fs::path& path) const {
+        if (!m_copies.contains(path) || type_of(m_tree.path / path) != fs::file_type::regular) {
             return false;
         }
-        if (is_plain(here, fs::file_type::symlink) && is_plain(source, fs::file_type::symlink)) {
-            return fs::read_symlink(here) == fs::read_symlink(source);
-        }
-        return is_plain(here, fs::file_type::regular) && fs::is_regular_file(source) &&
-               fs::file_size(here) == fs::file_size(source) && read_file(here) == read_file(source);
+        // A copy keeps its source's time, and the token is written before any is made.
+        return !m_how.saved_work.empty() ||
+               fs::last_write_time(m_tree.path / path) < fs::last_write_time(m_tree.admin_dir / "roost-token");
     }
 
     bool is_saved(const git::Git& git) {
@@ -272,10 +262,23 @@ bool holds_token(const store::Tree& tree) {
            trim(read_file_if_present(tree.admin_dir / "roost-token").value_or("")) == tree.token;
 }
 
-bool is_own_tree(const store::Tree& tree) {
+fs::path git_dir_of(const fs::path& folder) {
+    constexpr std::string_view label = "gitdir: ";
+    const fs::path link = folder / ".git";
+    if (type_of(link) != fs::file_type::regular) {
+        return type_of(link) == fs::file_type::directory ? link : "";
+    }
+    const std::string text = read_file(link);
+    return text.starts_with(label) ? folder / trim(std::string_view(text).substr(label.size())) : "";
+}
+
+bool belongs_to(const fs::path& folder, const fs::path& admin_dir) {
     std::error_code error;
-    return holds_token(tree) && is_plain(tree.path, fs::file_type::directory) &&
-           fs::equivalent(git_dir_of(tree.path), tree.admin_dir, error);
+    return type_of(folder) == fs::file_type::directory && fs::equivalent(git_dir_of(folder), admin_dir, error);
+}
+
+bool is_own_tree(const store::Tree& tree) {
+    return holds_token(tree) && belongs_to(tree.path, tree.admin_dir);
 }
 
 std::string paused_operation(const fs::path& git_dir) {
@@ -309,8 +312,8 @@ bool is_disposable(const fs::path& tree, const fs::path& folder, const Strings& 
         return fnmatch(name.c_str(), (contains(name, "/") ? folder : folder.filename()).c_str(), FNM_PATHNAME) == 0;
     });
     const fs::path tag = tree / folder / "CACHEDIR.TAG";
-    return is_plain(tree / folder, fs::file_type::directory) &&
-           (named || (is_plain(tag, fs::file_type::regular) &&
+    return type_of(tree / folder) == fs::file_type::directory &&
+           (named || (type_of(tag) == fs::file_type::regular &&
                       read_file(tag).starts_with("Signature: 8a477f597d28d172789f06886806bc55")));
 }
 

@@ -1,6 +1,5 @@
 #include "roost/workspace/uncommitted.h"
 
-#include <fstream>
 #include <set>
 
 #include <fmt/format.h>
@@ -8,6 +7,7 @@
 #include "roost/util/error.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/make_tree.h"
+#include "roost/workspace/tree_check.h"
 #include "roost/workspace/tree_files.h"
 
 namespace roost::workspace {
@@ -49,8 +49,9 @@ Change parse_change(std::string_view entry) {
 Changes read_changes(const git::Git& git) {
     Changes changes;
     std::set<std::string> seen;
-    for (const std::string& entry : split(
-             git.output({"status", "--porcelain=v2", "-z", "-uall", "--no-renames", "--ignore-submodules=none"}), '\0')) {
+    for (const std::string& entry :
+         split(git.output({"status", "--porcelain=v2", "-z", "-uall", "--no-renames", "--ignore-submodules=none"}),
+               '\0')) {
         if (entry.starts_with('#')) {
             continue;
         }
@@ -70,16 +71,6 @@ Strings paths_of(const Changes& changes, const std::function<bool(const Change&)
         }
     }
     return paths;
-}
-
-bool same_content(const fs::path& one, const fs::path& other) {
-    if (fs::is_symlink(one)) {
-        return fs::is_symlink(other) && fs::read_symlink(one) == fs::read_symlink(other);
-    }
-    std::ifstream first(one, std::ios::binary);
-    std::ifstream second(other, std::ios::binary);
-    using Bytes = std::istreambuf_iterator<char>;
-    return first && second && std::equal(Bytes(first), Bytes(), Bytes(second), Bytes());
 }
 
 [[noreturn]] void refuse(const std::string& what, const std::string& why) {
@@ -109,23 +100,37 @@ void copy_staging(const Changes& changes, const git::Git& tree) {
         }
     }
     tree.output({"update-index", "-z", "--index-info"}, entries);
-    const Strings intended =
-        paths_of(changes, [](const Change& change) { return !change.fields.empty() && change.fields[letters][1] == 'A'; });
+    const Strings intended = paths_of(
+        changes, [](const Change& change) { return !change.fields.empty() && change.fields[letters][1] == 'A'; });
     if (!intended.empty()) {
-        tree.output({"--literal-pathspecs", "add", "--force", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"},
+        tree.output({"--literal-pathspecs", "add", "--force", "--intent-to-add", "--pathspec-from-file=-",
+                     "--pathspec-file-nul"},
                     join(intended, std::string(1, '\0')));
     }
 }
 
-void verify(const Changes& changes, const fs::path& from, const git::Git& tree) {
+std::set<std::string> all_paths(const Changes& changes) {
+    const Strings paths = paths_of(changes, [](const Change&) { return true; });
+    return {paths.begin(), paths.end()};
+}
+
+/// Those of `changes` that are to a path of `moved`.
+Changes among(Changes changes, const Changes& moved) {
+    const std::set<std::string> paths = all_paths(moved);
+    std::erase_if(changes, [&](const Change& change) { return !paths.contains(change.path); });
+    return changes;
+}
+
+void verify(const Changes& changes, const Changes& in_tree, const fs::path& from, const fs::path& to) {
     std::map<std::string, Strings> arrived;
-    for (Change& change : read_changes(tree)) {
-        arrived[change.path] = std::move(change.fields);
+    for (const Change& change : in_tree) {
+        arrived[change.path] = change.fields;
     }
     for (const Change& change : changes) {
         const Strings& fields = arrived[change.path];
-        const bool staged = staged_as(change) == '.' || (!fields.empty() && fields[index_id] == change.fields[index_id]);
-        if (!staged || (change.stamp != 0 && !same_content(from / change.path, tree.dir() / change.path))) {
+        const bool staged =
+            staged_as(change) == '.' || (!fields.empty() && fields[index_id] == change.fields[index_id]);
+        if (!staged || (change.stamp != 0 && !same_content(from / change.path, to / change.path))) {
             refuse(change.path, "the copy differs from the original");
         }
     }
@@ -135,13 +140,15 @@ void apply_patch(const git::Git& source, Strings diff, const Strings& paths, con
     diff.insert(diff.begin(), "--literal-pathspecs");
     append(diff, {"--patch", "--binary", "--full-index", "--"});
     append(diff, paths);
-    const Outcome applied = tree.attempt({"apply", "--3way", "--allow-empty", "--whitespace=nowarn"}, source.output(diff));
+    const Outcome applied =
+        tree.attempt({"apply", "--3way", "--allow-empty", "--whitespace=nowarn"}, source.output(diff));
     if (!applied.ok()) {
         refuse("this base", applied.reason());
     }
 }
 
-/// For files that the base has in another version. The unstaged part goes through a copy of the index, to stay unstaged.
+/// For files that the base has in another version. The unstaged part goes through a copy of the index, to stay
+/// unstaged.
 void merge_files(const Changes& changes, const git::Git& source, const store::Tree& tree) {
     for (const Change& change : changes) {
         if (change.fields.empty() || (staged_as(change) == 'D' && change.stamp != 0)) {
@@ -162,8 +169,8 @@ Uncommitted::Uncommitted(const Source& source, Console& console) : m_source(sour
     if (source.repository.checkout.empty()) {
         throw Error("there are no changes to move: this folder is not in a checkout");
     }
-    if (source.git.resolve_commit("MERGE_HEAD")) {
-        throw Error("cannot move changes in the middle of a merge", "Commit or abort it first.");
+    if (const std::string paused = paused_operation(git_dir_of(source.repository.checkout)); !paused.empty()) {
+        throw Error("cannot move changes in the middle of a " + paused, "Finish or abort it first.");
     }
     for (Change& change : read_changes(source.git)) {
         if (is_submodule(change)) {
@@ -182,8 +189,12 @@ Uncommitted::Uncommitted(const Source& source, Console& console) : m_source(sour
     }
 }
 
-void Uncommitted::copy_into(const store::Tree& tree) const {
-    const Strings names = split(m_source.git.output({"diff-tree", "-r", "-z", "--name-only", m_source.head, tree.base}), '\0');
+void Uncommitted::copy_into(const store::Tree& tree) {
+    const git::Git git(tree.path);
+    // A branch that is used again has moved on from its base.
+    const std::string head = git.line({"rev-parse", "HEAD"});
+    const Strings names =
+        split(m_source.git.output({"diff-tree", "-r", "-z", "--name-only", m_source.head, head}), '\0');
     const std::set<std::string> differing(names.begin(), names.end());
     Changes plain;
     Changes contested;
@@ -192,26 +203,32 @@ void Uncommitted::copy_into(const store::Tree& tree) const {
     if (!contested.empty()) {
         merge_files(contested, m_source.git, tree);
     }
-    const git::Git git(tree.path);
     copy_files(plain, m_source.git.dir(), tree.path);
     copy_staging(plain, git);
-    verify(plain, m_source.git.dir(), git);
+    const Changes arrived = read_changes(git);
+    verify(plain, arrived, m_source.git.dir(), tree.path);
+    m_copy = among(arrived, m_changes);
+}
+
+void Uncommitted::check_copy(const store::Tree& tree) {
+    m_copy_altered = among(read_changes(git::Git(tree.path)), m_changes) != m_copy;
 }
 
 /// Other files may have been edited meanwhile, since those are not touched; but the whole index is.
 bool Uncommitted::source_is_unchanged() const {
-    const Strings paths = paths_of(m_changes, [](const Change&) { return true; });
-    const std::set<std::string> moved(paths.begin(), paths.end());
+    const std::set<std::string> moved = all_paths(m_changes);
     Changes current = read_changes(m_source.git);
-    std::erase_if(current, [&](const Change& change) { return !moved.contains(change.path) && staged_as(change) == '.'; });
+    std::erase_if(current,
+                  [&](const Change& change) { return !moved.contains(change.path) && staged_as(change) == '.'; });
     return current == m_changes;
 }
 
 void Uncommitted::reset_source() const {
     // Once begun this must finish, so Ctrl-C does not reach it.
     const git::Git git = m_source.git.unattended(0ms);
-    const Strings ignored = ignored_among(
-        git, paths_of(m_changes, [](const Change& change) { return staged_as(change) == 'A' || staged_as(change) == 'D'; }));
+    const Strings ignored = ignored_among(git, paths_of(m_changes, [](const Change& change) {
+                                              return staged_as(change) == 'A' || staged_as(change) == 'D';
+                                          }));
     const std::set<std::string> left(ignored.begin(), ignored.end());
     git.output({"read-tree", "--reset", "--no-recurse-submodules", "HEAD"});
     std::string tracked;
@@ -227,6 +244,9 @@ void Uncommitted::reset_source() const {
 
 void Uncommitted::clear_source(Console& console) const {
     try {
+        if (m_copy_altered) {
+            throw Error("a setup command has altered that copy");
+        }
         if (!source_is_unchanged()) {
             throw Error("they were edited in the meantime");
         }

@@ -4,6 +4,7 @@
 #include "roost/util/error.h"
 #include "roost/workspace/make_tree.h"
 #include "roost/workspace/spare.h"
+#include "roost/workspace/tree_check.h"
 
 namespace roost::workspace {
 namespace {
@@ -19,14 +20,6 @@ fs::path admin_dir_made_for(const fs::path& common_dir, const TreePlan& plan) {
     }
     const fs::path marked = find_admin_dir(common_dir, "roost-token", plan.tree.token);
     return marked.empty() ? find_admin_dir(common_dir, "locked", plan.tree.token) : marked;
-}
-
-/// Whether the folder is still the one that was made for `admin_dir`, and not something that took its name.
-bool belongs_to(const fs::path& folder, const fs::path& admin_dir) {
-    std::error_code error;
-    const fs::path link = folder / ".git";
-    const std::string text = fs::is_regular_file(link, error) ? read_file(link) : "";
-    return text.starts_with("gitdir: ") && fs::equivalent(folder / trim(text.substr(8)), admin_dir, error);
 }
 
 void delete_own(const fs::path& folder) {

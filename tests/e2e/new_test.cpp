@@ -261,3 +261,15 @@ TEST_CASE("Work done in the tree of a killed start is kept", "[new]") {
     CHECK(read_file(box.tree("a").path / ".env") == "mine\nset up\n");
     CHECK(read_file(box.tree("a").admin_dir / "roost-token") == box.tree("a").token);
 }
+
+TEST_CASE("A task is not typed at a shell that only stands in for an agent", "[new]") {
+    const StartBox box;
+    box.configure("agent = ''");
+    const Outcome outcome = box.roost({"new", "--json", "--name", "a", "touch prose"});
+    CHECK(contains(outcome.err, "the task was not run"));
+    const fs::path tree = string_at(parse_json(outcome.out, outcome.err), "worktree");
+    box.wait_for("a", "idle");
+    box.ok({"send", "a", "touch sent"});
+    wait_until("the shell", [&] { return path_taken(tree / "sent"); });
+    CHECK(!path_taken(tree / "prose"));
+}

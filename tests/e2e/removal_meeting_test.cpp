@@ -52,6 +52,26 @@ TEST_CASE("sweep leaves a child whose parent's tree stays", "[removal]") {
     CHECK(box.json({"ls"}).empty());
 }
 
+TEST_CASE("The commits of a branch that is used again are swept when they land", "[removal]") {
+    const RemovalBox box;
+    box.finished("a");
+    box.play("c $W g x; roost clear --force; c . h y");
+    box.finished("a");
+    box.play("squash");
+    CHECK(box.row({"sweep"})["branch"] == "removed");
+}
+
+TEST_CASE("A copy keeps a tree if it was edited there and not if its source was", "[removal]") {
+    const RemovalBox box;
+    box.configure("copy = ['plan']");
+    box.play("echo first >plan; touch -d yesterday plan");
+    box.finished("a");
+    box.finished("b");
+    box.play("echo second >plan; echo done >>$W/plan");
+    CHECK(box.row({"stop", "a"})["worktree"] == "kept");
+    CHECK(box.row({"stop", "b"}, "b")["trashed"] == Json::array({"plan"}));
+}
+
 TEST_CASE("An earlier tree that undo brings back is the agent's own again", "[removal]") {
     const RemovalBox box;
     box.finished("a");

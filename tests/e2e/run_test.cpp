@@ -136,3 +136,14 @@ TEST_CASE("a patch rebuilds files whatever the user's git config", "[run]") {
                  "; git write-tree") ==
           box.sh("git rev-parse " + report[0].at("commit").get<std::string>() + "^{tree}"));
 }
+
+TEST_CASE("run removes the children in a tree with it and names what it trashed", "[run]") {
+    const Sandbox box;
+    box.make_repository();
+    const Json row =
+        box.json({"run", "run: echo x | tee .env >g; git add g; git commit -qm g; roost sub 'run: echo y >h'"}).at(0);
+    CHECK(row.at("files") == 2);
+    CHECK(row.at("problem") == "1 ignored file (.env) went to the trash");
+    CHECK(box.json({"ls"}).empty());
+    CHECK(box.sh("git branch --format='%(refname:short)'") == "main");
+}

@@ -28,7 +28,8 @@ TEST_CASE("Changes of every kind move as they were and ignored files stay", "[ne
     const std::string before = box.sh(describe);
     const fs::path tree = box.start("a", {"--with-changes"});
     CHECK(box.sh(describe, tree) == before);
-    CHECK(box.sh("git status --porcelain -uall --ignored; git stash list | wc -l; cat ../outside/x") == "!! .env\n1\nsafe");
+    CHECK(box.sh("git status --porcelain -uall --ignored; git stash list | wc -l; cat ../outside/x") ==
+          "!! .env\n1\nsafe");
     CHECK_FALSE(path_taken(tree / ".env"));
     CHECK_FALSE(path_taken(box.app / "new"));
 }
@@ -70,7 +71,8 @@ TEST_CASE("An edit made while the agent starts is not reset away", "[new]") {
 
 TEST_CASE("Changes are merged onto another base or refused on a conflict", "[new]") {
     const StartBox box;
-    box.sh("git switch -qc side; sed -i 1s/1/one/ f; echo theirs >g; git add .; git commit -qm side; git switch -q main");
+    box.sh(
+        "git switch -qc side; sed -i 1s/1/one/ f; echo theirs >g; git add .; git commit -qm side; git switch -q main");
     box.sh("sed -i 1s/1/uno/ f");
     box.check_refused({"--with-changes", "--base", "side"}, "Your checkout is as it was");
     box.sh("git checkout -q f; echo mine >g");
@@ -80,4 +82,29 @@ TEST_CASE("Changes are merged onto another base or refused on a conflict", "[new
     CHECK(box.sh("git show :f | grep '[a-z]'; grep '[a-z]' f; git status --porcelain", tree) ==
           "one\nthree\none\nthree\nend\nMM f\n?? h");
     CHECK(box.sh("git status --porcelain").empty());
+}
+
+TEST_CASE("Changes stay in the checkout if a setup command alters their copy", "[new]") {
+    const StartBox box;
+    box.sh("echo staged >>f; git add f; echo mine >>f; echo new >g");
+    box.configure("setup = '" + GENERATE(as<std::string>(), "git checkout -q f", "git clean -fq", "git reset -q") +
+                  "'");
+    CHECK(contains(box.roost({"new", "a", "--with-changes"}).err, "a setup command has altered"));
+    CHECK(box.sh("git status --porcelain") == "MM f\n?? g");
+    box.configure("setup = 'echo other >h; git status'");
+    box.start("b", {"--with-changes"});
+    CHECK(box.sh("git status --porcelain").empty());
+}
+
+TEST_CASE("Changes are merged with the commits of a branch that is used again", "[new]") {
+    const StartBox box;
+    box.sh("c . f committed", box.start("a"));
+    box.sh("roost stop a --force; sed -i 1s/1/one/ f");
+    CHECK(box.sh("grep '[a-z]' f", box.start("a", {"--with-changes"})) == "one\ncommitted");
+}
+
+TEST_CASE("The resolution of a paused rebase is not moved away", "[new]") {
+    const StartBox box;
+    box.sh("git branch side; c . f ours; git switch -q side; c . f theirs; git rebase -q main || git add f");
+    box.check_refused({"--with-changes"}, "in the middle of a rebase");
 }

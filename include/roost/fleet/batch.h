@@ -23,7 +23,7 @@ struct TaskOutcome {
     std::string id; ///< empty if it could not start
     Exit exit = Exit::done;
     std::string answer;
-    std::string problem; ///< why there is no patch, or why the agent was kept, and the next step
+    std::string problem; ///< why there is no patch, or what was kept or trashed, and the next step
     bool kept = false;   ///< its tree is still there
     fs::path patch;
     std::string commit; ///< holds the tree's last state

@@ -16,6 +16,12 @@ struct Obstacle {
 /// `2 uncommitted files (a, b)`; a long list is cut.
 std::string name_files(const Strings& paths, std::string_view noun, std::size_t most = 5);
 
+/// The git folder of the checkout at `folder`, by its `.git` alone; empty if it has none.
+fs::path git_dir_of(const fs::path& folder);
+
+/// Whether the folder is the checkout of `admin_dir`, and not something that took its name.
+bool belongs_to(const fs::path& folder, const fs::path& admin_dir);
+
 /// Whether the folder under `.git/worktrees/` is the one that roost made for this tree.
 bool holds_token(const store::Tree& tree);
 

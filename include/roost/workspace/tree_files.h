@@ -8,6 +8,12 @@
 
 namespace roost::workspace {
 
+/// What stands there itself; a link is not followed.
+fs::file_type type_of(const fs::path& path);
+
+/// Whether `other` has the bytes of the file `one`, or the target of the link `one`.
+bool same_content(const fs::path& one, const fs::path& other);
+
 /// Whether each folder on the way is there, and is a folder and not a link to one.
 bool has_real_parents(const fs::path& root, const fs::path& path);
 

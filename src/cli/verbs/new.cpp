@@ -3,6 +3,7 @@
 #include "roost/cli/verb.h"
 #include "roost/fleet/attach.h"
 #include "roost/fleet/start.h"
+#include "roost/util/json.h"
 #include "roost/util/paths.h"
 
 namespace roost::cli {
@@ -39,7 +40,7 @@ Exit run(const Arguments& arguments) {
                                                  .allow_main = arguments.has("--allow-main"),
                                                  .force = arguments.has("--force")},
                                                 console);
-    print_line(agent.id);
+    arguments.has("--json") ? print_json(agent) : print_line(agent.id);
     if (arguments.has("--attach")) {
         std::fflush(stdout);
         fleet::attach(agent.id, console);
@@ -68,6 +69,7 @@ Verb describe() {
                            {"--no-worktree", "Run in the checkout itself"},
                            {"--allow-main", "Run in the main checkout if no tree can be made"},
                            {"--force", "Do not ask before working on a fork's request"},
+                           {"--json", json_help},
                            {"-- AGENT_ARGS", "More arguments for the agent program"}},
             .example = "roost new \"fix the login redirect\"\nroost new --pr 412 \"review this\" --attach",
             .run = run};
