@@ -63,8 +63,7 @@ std::string recognise_agent(const config::Settings& settings, pid_t pane_pid) {
         words.resize(std::min<std::size_t>(words.size(), 2));
         std::ranges::transform(words, std::back_inserter(programs), [](const fs::path& word) { return word.stem(); });
     }
-    Strings names = config::builtin_adapters();
-    std::ranges::transform(settings.agents, std::back_inserter(names), [](const auto& row) { return row.first; });
+    const Strings names = config::agent_names(settings);
     const auto found = std::ranges::find_if(names, [&](const std::string& name) {
         return contains(programs, fs::path(config::find_adapter(settings, name).command.front()).stem().native());
     });
@@ -78,8 +77,8 @@ pid_t free_pane_process(const std::string& pane) {
     if (!reply.ok || !pid) {
         throw Error(fmt::format("cannot adopt {}: tmux has no such live pane", pane), "`tmux list-panes -a` has them.");
     }
-    for (const store::AgentView& agent : ipc::list_agents()) {
-        if (agent.pane == pane && agent.socket == socket && store::is_live(agent.state)) {
+    for (const store::AgentView& agent : ipc::list_live_agents()) {
+        if (agent.pane == pane && agent.socket == socket) {
             throw Error(fmt::format("the pane {} is already the agent {}", pane, agent.id));
         }
     }

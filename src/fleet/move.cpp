@@ -6,9 +6,11 @@
 #include "roost/config/adapter.h"
 #include "roost/fleet/adopt.h"
 #include "roost/fleet/checkpoints.h"
+#include "roost/fleet/keyboard.h"
 #include "roost/fleet/lifecycle.h"
 #include "roost/fleet/limits.h"
 #include "roost/fleet/lookup.h"
+#include "roost/fleet/parking.h"
 #include "roost/fleet/start.h"
 #include "roost/git/repository.h"
 #include "roost/ipc/client.h"
@@ -144,6 +146,11 @@ void take_place(const store::Record& record, const store::Record& place, Console
             moved.adopted = false;
             moved.request = 0;
         }
+        // A new tree was set up with ports of its own, and may have them written into it.
+        if (place.tree && !place.shares_tree) {
+            moved.port = place.port;
+            moved.ports = place.ports;
+        }
     });
     store::update_insights(record.id, [](store::Insights& insights) { insights = {}; });
     ipc::reload({record.id});
@@ -160,6 +167,22 @@ void require_rest(const std::string& id, bool wait) {
         throw Error(fmt::format("cannot move {}: it is {}", id, store::name_of(agent.state)),
                     "Add --wait to move it when its turn ends.", Exit::blocked);
     }
+}
+
+/// Parks it, so that no draft or background work is lost. The lock keeps a `send` from resuming it where it was.
+FileLock close_for_move(const std::string& id) {
+    try {
+        if (store::is_live(ipc::get_agent(id).state)) {
+            park_safely(id, agents::ProcessTable(platform::all_processes()), false);
+        }
+    } catch (const Error& error) {
+        throw Error(fmt::format("{} was not moved: {}", id, error.what()), error.hint(), error.code());
+    }
+    FileLock lock(keyboard_lock(id));
+    if (store::is_live(ipc::get_agent(id).state)) {
+        throw Error(fmt::format("cannot move {}: it was resumed meanwhile", id), "Try again.", Exit::blocked);
+    }
+    return lock;
 }
 
 /// Closing the pane would end this process too, so another one, outside the pane, does the move that was approved.
@@ -192,10 +215,8 @@ std::optional<store::AgentView> move(const std::string& id, const std::string& t
     if (!alone || store::load_record(id).dir != record.dir) {
         throw Error(fmt::format("cannot move {}: another move came first", id), "", Exit::blocked);
     }
+    const FileLock keyboard = close_for_move(id);
     const store::Record place = destination.empty() ? new_place(record, console) : place_at(destination);
-    if (store::is_live(ipc::get_agent(id).state)) {
-        ipc::close(id, {.as = store::State::parked, .only_if_idle = true});
-    }
     take_place(record, place, console);
     if (destination.empty()) {
         // That record only held the new tree until the agent took it.

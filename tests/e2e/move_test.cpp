@@ -21,10 +21,12 @@ Json move_to(const Sandbox& box, const std::string& id, const std::string& targe
 TEST_CASE("a move to a new tree takes plans along and leaves work listed", "[move][carrier]") {
     const Sandbox box;
     box.make_repository();
+    box.configure("setup = ['echo $ROOST_PORT >.env']");
     const std::string old = box.start_idle("a").at("worktree");
     box.sh("c . g committed; echo loose >note; mkdir -p .roost/plans/deep; echo plan >.roost/plans/deep/p.md", old);
     const std::string tree = move_to(box, "a", "new").at("worktree");
     CHECK(tree != old);
+    CHECK(box.sh("cat .env", tree) == box.status("a").at("port").dump());
     CHECK(box.sh("cat g .roost/plans/deep/p.md; test ! -e note", tree) == "committed\nplan");
     CHECK(box.status("a-old").at("worktree") == old);
     CHECK(box.json({"ls"}).size() == 2);
@@ -60,6 +62,12 @@ TEST_CASE("a move that cannot work changes nothing", "[move]") {
     for (const std::string target : {"a", "./missing", "nobody"}) {
         CHECK(box.roost({"move", "a", "--to", target}).status == 1);
     }
+    box.tmux({"send-keys", "-t", before.at("pane"), "-l", "half"});
+    test::wait_until("the draft", [&] {
+        return contains(box.tmux({"capture-pane", "-p", "-t", before.at("pane")}), "half");
+    });
+    CHECK(box.roost({"move", "a", "--to", "new"}).status == 2);
+    box.tmux({"send-keys", "-t", before.at("pane"), "C-u"});
     box.ok({"send", "a", "run: sleep 600"});
     CHECK(box.roost({"move", "a", "--to", "new"}).status == 2);
     CHECK(box.status("a").at("pane") == before.at("pane"));
