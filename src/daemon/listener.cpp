@@ -1,7 +1,5 @@
 #include "roost/daemon/listener.h"
 
-#include <sys/socket.h>
-
 #include <fmt/format.h>
 
 #include "roost/ipc/connection.h"
@@ -68,7 +66,7 @@ std::size_t Listener::open_requests() const {
 }
 
 void Listener::accept_peers() {
-    while (Fd socket{accept4(m_socket.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {
+    while (Fd socket = platform::accept_peer(m_socket.get())) {
         if (!platform::peer_is_same_user(socket.get())) {
             continue;
         }

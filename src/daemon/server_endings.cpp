@@ -51,9 +51,12 @@ void ServerTracker::finish(Agent& agent, const tmux::Pane& pane) {
         m_roster.set_status(agent, std::move(status), "process");
     }
     const bool whole_output_kept = agent.record.exec;
+    const std::string last_screen = agent.screen.text;
     m_link.request(tmux::capture_history(pane.id, pane_log_rows), [=, this](const tmux::Reply& history) {
-        if (history.ok && !whole_output_kept) {
-            loop::guarded([&] { save_pane_log(id, history.output); });
+        // A full-screen program leaves nothing in the history.
+        const std::string output = trim(history.output).empty() ? last_screen : history.output;
+        if (!whole_output_kept) {
+            loop::guarded([&] { save_pane_log(id, output); });
         }
         if (pane.session_windows == 1 && pane.window_panes == 1) {
             for (const tmux::Line& line : tmux::move_clients_away(pane.session, m_listing)) {
@@ -62,7 +65,7 @@ void ServerTracker::finish(Agent& agent, const tmux::Pane& pane) {
         } else {
             m_link.request({tmux::set_widget("roost_state", "", pane.session)});
         }
-        const agents::Ending ending{.status = pane.status.value_or(0), .detail = std::string(trim(history.output))};
+        const agents::Ending ending{.status = pane.status.value_or(0), .detail = std::string(trim(output))};
         m_link.request({{"kill-pane", "-t", pane.id}}, [=, this](const tmux::Reply& /*reply*/) {
             after_sink_closes(id, [=, this] {
                 m_finishing.erase(pane.run);

@@ -217,6 +217,9 @@ void ServerTracker::follow_pane(Agent& agent, const tmux::Pane& pane) {
         m_roster.set_status(agent, std::move(status), "listing");
     }
     m_roster.set_watched(agent, pane.viewers > 0 && (pane.window_active || !agent.record.adopted));
+    if (pane.dead && !pane.status) {
+        m_link.request(tmux::reset_dead_pane(pane.id)); // its hook has not run
+    }
     if (pane.dead && (pane.status || agent.status.closing)) {
         finish(agent, pane);
     } else if (pane.dead) {

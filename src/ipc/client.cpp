@@ -66,7 +66,7 @@ Connection open_stream(const std::string& op, Json arguments) {
 }
 
 std::string call_for_text(const std::string& op, const Json& arguments, Duration timeout) {
-    const bool repeatable = contains(Strings{"list", "table", "get", "refresh", "reload", "close", "about"}, op);
+    const bool repeatable = !contains(Strings{"launch", "adopt", "stop"}, op);
     for (int attempt = 0; attempt < max_attempts; ++attempt) {
         Connection connection = open_stream(op, arguments);
         auto line = connection.receive(timeout);

@@ -18,7 +18,7 @@ constexpr const char* socket_name = "daemon.sock";
 /// A new socket after `bind` or `connect`; no descriptor, and errno set, if that failed.
 Fd socket_at(const fs::path& run_folder, int (*operation)(int, const sockaddr*, socklen_t)) {
     const Fd folder(open(run_folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    Fd fd(folder ? socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0) : -1);
+    Fd fd = folder ? platform::open_socket() : Fd();
     sockaddr_un address{.sun_family = AF_UNIX};
     platform::short_path(folder, socket_name).copy(address.sun_path, sizeof address.sun_path - 1);
     if (fd && operation(fd.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {

@@ -9,9 +9,10 @@ namespace {
 Line marks(const std::string& target, const std::string& run, const Strings& on_death) {
     return {{"set-option", "-p", "-t", target, "remain-on-exit", "on"},
             {"set-option", "-p", "-t", target, "remain-on-exit-format", ""},
+            {"set-option", "-p", "-t", target, "scroll-on-clear", "on"},
             {"set-option", "-p", "-t", target, "@roost_run", run},
             {"set-option", "-p", "-t", target, "@roost_on_death", shell_line(on_death) + " >/dev/null 2>&1 || :"},
-            {"set-hook", "-p", "-t", target, "pane-died", "run-shell -b '#{@roost_on_death}'"},
+            {"set-hook", "-p", "-t", target, "pane-died", "send-keys -R ; run-shell -b '#{@roost_on_death}'"},
             {"display-message", "-p", "-t", target, pane_format()}};
 }
 
@@ -91,6 +92,10 @@ Line unless_manual_size(const Line& line) {
 Line capture(const std::string& pane) {
     return {{"display-message", "-p", "-t", pane, "#{cursor_x} #{cursor_y} #{pane_title}"},
             {"capture-pane", "-p", "-t", pane}};
+}
+
+Line reset_dead_pane(const std::string& pane) {
+    return {{"send-keys", "-R", "-t", pane}};
 }
 
 Line capture_history(const std::string& pane, int rows) {

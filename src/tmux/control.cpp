@@ -4,13 +4,13 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
-#include <termios.h>
 #include <thread>
 #include <unistd.h>
 
 #include "roost/tmux/listing.h"
 #include "roost/util/error.h"
 #include "roost/util/platform.h"
+#include "roost/util/streams.h"
 
 namespace roost::tmux {
 namespace {
@@ -31,18 +31,6 @@ Line make_hub(const std::string& hub, const fs::path& hub_fifo, const fs::path& 
             {"set-option", "-p", "-t", target, "@roost_run", std::string(hub_run)},
             {"set-option", "-t", target, "@roost_fence", shell_line(fence) + " >/dev/null 2>&1 || :"},
             {"set-hook", "-t", target, "session-created", "run-shell '#{@roost_fence}'"}};
-}
-
-/// Raw from the start: what is written before tmux changes the mode would otherwise echo.
-Fd open_raw_terminal() {
-    Fd master(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
-    termios mode{};
-    if (!master || grantpt(master.get()) != 0 || unlockpt(master.get()) != 0 || tcgetattr(master.get(), &mode) != 0) {
-        throw_errno("cannot open a terminal for the control client");
-    }
-    cfmakeraw(&mode);
-    tcsetattr(master.get(), TCSANOW, &mode);
-    return master;
 }
 
 } // namespace

@@ -104,6 +104,24 @@ TEST_CASE("killing the watched agent returns to the previous session", "[plugin]
     person.wait_for("[home]");
 }
 
+TEST_CASE("the server survives a watched agent that ends with focus reports on", "[plugin][carrier]") {
+    const Sandbox box;
+    const Person person(box, "set -s focus-events on\n");
+    const std::string server = box.tmux({"display-message", "-p", "#{pid}"});
+    for (const std::string way : {"exit", "kill", "full-screen"}) {
+        const std::string modes = way == "full-screen" ? "\\033[?1049h\\033[?1004h" : "\\033[?1004h";
+        box.ok({"new", "--name", way, "--agent", "sh", "printf '" + modes + "last words\\n'; read x", "--", "-c"});
+        CHECK(box.wait_for(way, "idle")["summary"] == "last words");
+        person.type("roost attach " + way + "\n");
+        person.wait_for("[roost/" + way + "]");
+        way == "exit" ? person.press({"Enter"}) : void(box.ok({"kill", way}));
+        const fs::path record = box.wait_for(way, way == "exit" ? "done" : "stopped")["record"];
+        person.wait_for("[home]");
+        CHECK_THAT(read_file(record / "agent.log"), has("last words"));
+    }
+    CHECK(box.tmux({"display-message", "-p", "#{pid}"}) == server);
+}
+
 TEST_CASE("someone with no other session stays in tmux", "[plugin][carrier]") {
     const Sandbox box;
     box.start_idle("a");

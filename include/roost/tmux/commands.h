@@ -31,6 +31,10 @@ Line unless_manual_size(const Line& line);
 /// Prints the cursor and the title on one line, then the visible rows.
 Line capture(const std::string& pane);
 
+/// tmux crashes when focus enters or leaves a dead pane whose program had asked to hear of that. This takes the request
+/// back, and moves the screen into the history. The hook of a marked pane does the same as it dies.
+Line reset_dead_pane(const std::string& pane);
+
 /// Prints the last `rows` of its history and the screen, with wrapped lines joined.
 Line capture_history(const std::string& pane, int rows);
 
