@@ -1,3 +1,5 @@
+#include <future>
+
 #include "roost/util/paths.h"
 #include "support/catch.h"
 #include "support/sandbox.h"
@@ -55,6 +57,18 @@ TEST_CASE("the result of several lines is the answer to the last", "[turns]") {
     REQUIRE(box.roost({"send", "a", "--file", "-"}, join(lines, "\n")).ok());
     CHECK(box.ok({"result", "a"}) == "last");
     CHECK((turns_of(box, "a") == Strings{"task of a", lines[0], lines[1], lines[2]}));
+}
+
+TEST_CASE("turns arrive once each while the daemon keeps dying", "[turns]") {
+    const Sandbox box;
+    box.start_idle("a");
+    auto sending = std::async(std::launch::async, [&] { box.sh("for n in $(seq 12); do roost send a $n; done"); });
+    for (int kills = 0; kills < 8 && sending.wait_for(25ms) != std::future_status::ready; ++kills) {
+        box.kill_daemon();
+    }
+    sending.get();
+    CHECK(box.ok({"result", "a"}) == "answer 13");
+    CHECK(join(turns_of(box, "a"), " ") == "task of a 1 2 3 4 5 6 7 8 9 10 11 12");
 }
 
 TEST_CASE("output that ends without a newline is no draft", "[turns]") {
