@@ -143,7 +143,8 @@ void ServerTracker::look(const std::string& id, std::function<void(bool)> done) 
     m_link.request(place.pane.empty() ? tmux::Line{} : tmux::capture(place.pane),
                    [this, id, run = place.run, done = std::move(done)](const tmux::Reply& reply) {
                        --m_open_looks;
-                       Agent* seen = reply.ok && !reply.output.empty() ? on_run(id, run) : nullptr;
+                       const bool alive = reply.ok && !reply.output.empty() && !reply.output.starts_with("dead");
+                       Agent* seen = alive ? on_run(id, run) : nullptr;
                        if (seen != nullptr) {
                            loop::guarded([&] { see(*seen, parse_screen(reply.output)); });
                        }

@@ -90,7 +90,7 @@ Line unless_manual_size(const Line& line) {
 }
 
 Line capture(const std::string& pane) {
-    return {{"display-message", "-p", "-t", pane, "#{cursor_x} #{cursor_y} #{pane_title}"},
+    return {{"display-message", "-p", "-t", pane, "#{?pane_dead,dead,#{cursor_x}} #{cursor_y} #{pane_title}"},
             {"capture-pane", "-p", "-t", pane}};
 }
 

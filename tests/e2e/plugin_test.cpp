@@ -110,7 +110,8 @@ TEST_CASE("the server survives a watched agent that ends with focus reports on",
     const std::string server = box.tmux({"display-message", "-p", "#{pid}"});
     for (const std::string way : {"exit", "kill", "full-screen"}) {
         const std::string modes = way == "full-screen" ? "\\033[?1049h\\033[?1004h" : "\\033[?1004h";
-        box.ok({"new", "--name", way, "--agent", "sh", "printf '" + modes + "last words\\n'; read x", "--", "-c"});
+        box.ok({"new", "--name", way, "--agent", "sh", "stty -echo; printf '" + modes + "last words\\n'; read x", "--",
+                "-c"});
         CHECK(box.wait_for(way, "idle")["summary"] == "last words");
         person.type("roost attach " + way + "\n");
         person.wait_for("[roost/" + way + "]");

@@ -28,7 +28,7 @@ std::vector<Line> move_clients_away(const std::string& session, const Listing& l
 /// Runs `line` only if a server that has just started can make a session without crashing.
 Line unless_manual_size(const Line& line);
 
-/// Prints the cursor and the title on one line, then the visible rows.
+/// Prints the cursor and the title on one line, then the visible rows. For a dead pane it starts with `dead`.
 Line capture(const std::string& pane);
 
 /// tmux crashes when focus enters or leaves a dead pane whose program had asked to hear of that. This takes the request
