@@ -187,6 +187,10 @@ void follow_patterns(Status& status, const Rules& rules, const Screen& screen, T
     if (reading.background) {
         forget(status, {Fact::task_unseen});
     }
+    if (!at_rest && rules.restarts.matches(page)) {
+        // Its input box will show for a while before the turn begins anew.
+        forget(status, {Fact::begun, Fact::shown});
+    }
     if (reading.question) {
         see_question(status, rules, page, time);
     } else if (reading.working && (at_rest || knows(status, Fact::begun) || !knows(status, Fact::known))) {

@@ -47,9 +47,9 @@ std::string AnyOf::find(const std::string& text) const {
 
 Rules::Rules(const config::Adapter& source)
     : adapter(source), input(source.screen.input), empty(source.screen.empty), loaded(source.screen.loaded),
-      working(source.screen.working), background(source.screen.background), waiting(source.screen.waiting),
-      interrupted(source.screen.interrupted), error(source.screen.error), subject(source.screen.subject),
-      free_text(source.screen.free_text) {}
+      restarts(source.screen.restarts), working(source.screen.working), background(source.screen.background),
+      waiting(source.screen.waiting), interrupted(source.screen.interrupted), error(source.screen.error),
+      subject(source.screen.subject), free_text(source.screen.free_text) {}
 
 std::string page_of(const Screen& screen) {
     std::string page;

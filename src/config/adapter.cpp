@@ -97,6 +97,7 @@ const std::vector<Key<ScreenPatterns>>& screen_keys() {
         {"input", &S::input, "Its input box is showing."},
         {"empty", &S::empty, "The box holds no draft. Faint text counts as absent."},
         {"loaded", &S::loaded, "A resumed or forked conversation is showing, for a program that draws its box first."},
+        {"restarts", &S::restarts, "A question whose answer restarts the program, which then takes its turn again."},
         {"working", &S::working, "A turn is running."},
         {"background", &S::background, "A background task is running."},
         {"waiting", &S::waiting, "A question is showing. Ignored while the input box is."},

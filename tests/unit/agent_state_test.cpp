@@ -376,3 +376,17 @@ TEST_CASE("a queued turn is awaited however long a program that reports only ans
     CHECK(agent.settle() == State::idle);
     CHECK(agent.status.answer == "both lines at once");
 }
+
+TEST_CASE("a turn that a restart runs again does not end in between", "[agents]") {
+    Replay gemini{"gemini"};
+    CHECK(gemini.show("working") == State::working);
+    CHECK(gemini.show("trust") == State::waiting);
+    CHECK(gemini.show("idle") == State::working);
+    gemini.time += 2000;
+    gemini.status = agents::after_screen(gemini.status, *gemini.rules, gemini.screen, gemini.time);
+    CHECK(gemini.status.turns == 0);
+    gemini.show("working");
+    gemini.show("idle");
+    CHECK(gemini.settle() == State::idle);
+    CHECK(gemini.status.turns == 1);
+}

@@ -41,7 +41,7 @@ struct Rules {
     config::Adapter adapter;
     bool is_command = false;     ///< it works until it ends, however quiet it is
     bool awaits_history = false; ///< this launch is not ready until `loaded` matches
-    AnyOf input, empty, loaded, working, background, waiting, interrupted, error, subject, free_text;
+    AnyOf input, empty, loaded, restarts, working, background, waiting, interrupted, error, subject, free_text;
 
     bool reads_screen() const { return input || working || waiting; }
 };

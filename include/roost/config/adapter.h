@@ -9,6 +9,7 @@ struct ScreenPatterns {
     Strings input;
     Strings empty;
     Strings loaded;
+    Strings restarts;
     Strings working;
     Strings background;
     Strings waiting;
