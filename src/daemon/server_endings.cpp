@@ -79,13 +79,13 @@ void ServerTracker::finish(Agent& agent, const tmux::Pane& pane) {
 }
 
 /// Dead panes of ours that no agent claims: a crash came between opening one and recording it, or the record is gone.
-void ServerTracker::close_strays(const std::set<std::string>& live_runs) {
+void ServerTracker::close_strays() {
     for (const auto& [run, index] : m_pane_by_run) {
         const tmux::Pane& pane = m_listing.panes[index];
         const auto claims = [&](const auto& entry) {
             return entry.second.launching && entry.second.status.place.run == pane.run;
         };
-        if (pane.dead && !live_runs.contains(run) && std::ranges::none_of(m_roster.agents(), claims)) {
+        if (pane.dead && !m_live_runs.contains(run) && std::ranges::none_of(m_roster.agents(), claims)) {
             m_link.request({{"kill-pane", "-t", pane.id}});
         }
     }

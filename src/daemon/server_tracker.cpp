@@ -88,18 +88,18 @@ void ServerTracker::tick() {
     }
     // Panes known to be busy are captured in the same round trip; those that the listing finds busy, in a second.
     look_where_due();
-    m_link.request(tmux::list_everything(),
-                   [this, expected, waiters = std::exchange(m_next_waiters, {})](const tmux::Reply& reply) {
-                       m_listing_open = false;
-                       loop::guarded([&] { apply(reply, expected); });
-                       look_where_due();
-                       std::ranges::for_each(waiters, loop::guarded);
-                       if (std::exchange(m_tick_missed, false) || !m_next_waiters.empty()) {
-                           schedule(m_next_waiters.empty() ? notified_pace : 0ms);
-                       } else if (!tracked_agents().empty()) {
-                           schedule(pace());
-                       }
-                   });
+    m_link.request(tmux::list_everything(), [this, expected = std::move(expected),
+                                             waiters = std::exchange(m_next_waiters, {})](const tmux::Reply& reply) {
+        m_listing_open = false;
+        loop::guarded([&] { apply(reply, expected); });
+        look_where_due();
+        std::ranges::for_each(waiters, loop::guarded);
+        if (std::exchange(m_tick_missed, false) || !m_next_waiters.empty()) {
+            schedule(m_next_waiters.empty() ? notified_pace : 0ms);
+        } else if (!tracked_agents().empty()) {
+            schedule(pace());
+        }
+    });
 }
 
 void ServerTracker::after_open_work(const tmux::Link::OnReply& done) {
@@ -171,36 +171,52 @@ void ServerTracker::see(Agent& agent, agents::Screen screen) {
 }
 
 void ServerTracker::apply(const tmux::Reply& reply, const std::set<std::string>& expected_runs) {
-    tmux::Listing listing = tmux::parse_listing(reply.output);
-    const bool has_no_session = listing.server_pid != 0 && contains(reply.error, "no current");
-    m_problem = reply.ok || reply.server_gone || has_no_session ? "" : reply.error;
-    if (!m_problem.empty()) {
-        return;
-    }
-    m_listing = std::move(listing);
-    m_pane_by_run.clear();
-    for (std::size_t index = 0; index < m_listing.panes.size(); ++index) {
-        if (is_our_run(m_listing.panes[index].run)) {
-            m_pane_by_run.emplace(m_listing.panes[index].run, index);
+    // An idle fleet lists the same several times a second.
+    if (!reply.ok || reply.output != m_settled_output || expected_runs != m_live_runs) {
+        m_settled_output.clear();
+        tmux::Listing listing = tmux::parse_listing(reply.output);
+        const bool has_no_session = listing.server_pid != 0 && contains(reply.error, "no current");
+        m_problem = reply.ok || reply.server_gone || has_no_session ? "" : reply.error;
+        if (!m_problem.empty()) {
+            return;
+        }
+        m_listing = std::move(listing);
+        if (follow_listing(expected_runs) && reply.ok) {
+            m_settled_output = reply.output;
         }
     }
-    std::set<std::string> live_runs;
+    m_link.set_mode(m_released ? "never" : m_settings.get()->control_mode);
+    m_link.observe(m_listing, !m_live_runs.empty());
+    m_on_listing(*this);
+}
+
+/// True if every agent has a living pane, so that the same listing again would call for nothing.
+bool ServerTracker::follow_listing(const std::set<std::string>& expected_runs) {
+    bool settled = true;
+    m_pane_by_run.clear();
+    for (std::size_t index = 0; index < m_listing.panes.size(); ++index) {
+        if (const tmux::Pane& pane = m_listing.panes[index]; is_our_run(pane.run)) {
+            m_pane_by_run.emplace(pane.run, index);
+            settled = settled && !pane.dead;
+        }
+    }
+    m_live_runs.clear();
     for (Agent* agent : tracked_agents()) {
         const std::string run = agent->status.place.run;
-        if (const tmux::Pane* pane = pane_of(*agent)) {
+        const tmux::Pane* pane = pane_of(*agent);
+        settled = settled && pane != nullptr;
+        if (pane != nullptr) {
             follow_pane(*agent, *pane);
         } else if (expected_runs.contains(run) && !m_finishing.contains(run)) {
             lose_pane(*agent);
         }
         if (store::is_live(agent->status.state)) {
-            live_runs.insert(run);
+            m_live_runs.insert(run);
         }
     }
-    std::erase_if(m_watches, [&](const auto& watch) { return !live_runs.contains(watch.first); });
-    close_strays(live_runs);
-    m_link.set_mode(m_released ? "never" : m_settings.get()->control_mode);
-    m_link.observe(m_listing, !live_runs.empty());
-    m_on_listing(*this);
+    std::erase_if(m_watches, [&](const auto& watch) { return !m_live_runs.contains(watch.first); });
+    close_strays();
+    return settled;
 }
 
 void ServerTracker::follow_pane(Agent& agent, const tmux::Pane& pane) {

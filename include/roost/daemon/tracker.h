@@ -56,6 +56,8 @@ private:
     std::function<void(ServerTracker&)> m_on_listing;
     tmux::Link m_link;
     tmux::Listing m_listing;
+    std::string m_settled_output; ///< the listing as it came, if it left nothing to do
+    std::set<std::string> m_live_runs;
     std::string m_problem;
     std::set<std::string> m_finishing; ///< runs whose panes are being closed
     std::map<std::string, std::size_t> m_pane_by_run;
@@ -78,11 +80,12 @@ private:
     void look_where_due();
     void after_open_work(const tmux::Link::OnReply& done);
     void apply(const tmux::Reply& reply, const std::set<std::string>& expected_runs);
+    bool follow_listing(const std::set<std::string>& expected_runs);
     void follow_pane(Agent& agent, const tmux::Pane& pane);
     void see(Agent& agent, agents::Screen screen);
     void lose_pane(Agent& agent);
     void finish(Agent& agent, const tmux::Pane& pane);
-    void close_strays(const std::set<std::string>& live_runs);
+    void close_strays();
     Duration pace();
 };
 
