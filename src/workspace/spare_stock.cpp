@@ -65,7 +65,8 @@ bool restock(const Order& order) {
     std::vector<fs::path> outdated;
     for (const fs::path& spare : ready_spares(order.dir)) {
         const auto label = read_label(spare);
-        const auto lag = label && label->conditions == conditions ? paths_to_update(git, label->commit, *commit) : std::nullopt;
+        const auto lag =
+            label && label->conditions == conditions ? paths_to_update(git, label->commit, *commit) : std::nullopt;
         if (!lag || lag->size() > tolerated_lag || ++kept > wanted) {
             outdated.push_back(spare);
         }

@@ -27,11 +27,12 @@ struct StartBox : Sandbox {
 
     /// All that a start may make or alter: the user's files and index, refs, config, trees and records.
     std::string footprint() const {
-        return sh(R"sh(git status --porcelain=v2 --branch -uall --ignored; git diff; git for-each-ref refs/heads refs/stash
+        return sh(
+            R"sh(git status --porcelain=v2 --branch -uall --ignored; git diff; git for-each-ref refs/heads refs/stash
                        git worktree list --porcelain; git config --local --list
                        find . -name .git -prune -o -type f -exec cksum {} + | sort
                        find ~/.local/share/roost/worktrees/* ~/.local/state/roost/{agents,starts} -mindepth 1 -maxdepth 1 2>/dev/null || true)sh",
-                  app);
+            app);
     }
 
     /// Checks that `new ARGS...` fails with this status and message, and changes nothing.

@@ -10,7 +10,8 @@ fs::path spare_orders_dir();
 
 /// Notes that `tree` was just made from `revision`, so that spares follow it for a week.
 /// Returns whether `tend_spares` has anything to do for this repository.
-bool order_spares(const git::Repository& repository, const config::Settings& settings, const std::string& revision, const fs::path& tree);
+bool order_spares(const git::Repository& repository, const config::Settings& settings, const std::string& revision,
+                  const fs::path& tree);
 
 /// Builds, replaces and drops spares until each order is met. Slow. Returns what went wrong.
 Strings tend_spares();

@@ -42,8 +42,10 @@ Exit run(const Arguments& arguments) {
     if (arguments.has("--revoke")) {
         config::revoke(project);
         print_line("no longer allowed: " + show_path(project / ".roost"));
-    } else if (const std::string caller = fleet::calling_agent(); !caller.empty() &&
-               terminal_console().confirm("Allow the config and hooks in " + show_path(project / ".roost") + "?", false) != true) {
+    } else if (const std::string caller = fleet::calling_agent();
+               !caller.empty() &&
+               terminal_console().confirm("Allow the config and hooks in " + show_path(project / ".roost") + "?",
+                                          false) != true) {
         throw Error(fmt::format("the agent {} cannot allow a project's config by itself", caller),
                     "Run `roost allow` in your own terminal.", Exit::blocked);
     } else {

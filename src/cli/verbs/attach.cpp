@@ -13,7 +13,8 @@ Exit run(const Arguments& arguments) {
     arguments.at_most_one_of({"ID", "--waiting", "--next", "--prev", "--last"});
     const auto jump = std::ranges::find_if(jumps, [&](const auto& row) { return arguments.has(row.first); });
     const fleet::Viewer viewer{.client = arguments.value("--client")};
-    fleet::attach(jump != jumps.end() ? fleet::jump_target(jump->second, viewer) : fleet::resolve_id(arguments.value("ID")),
+    fleet::attach(jump != jumps.end() ? fleet::jump_target(jump->second, viewer)
+                                      : fleet::resolve_id(arguments.value("ID")),
                   terminal_console(), viewer);
     return Exit::done;
 }
@@ -25,7 +26,7 @@ Verb describe() {
                            {"--next", "The next running agent, in the order of `ls`"},
                            {"--prev", "The one before"},
                            {"--last", "The agent that you looked at before this one"},
-{"--client NAME", "The tmux client to switch, if not your own"}},
+                           {"--client NAME", "The tmux client to switch, if not your own"}},
             .example = "roost attach fix-login\nroost attach --waiting",
             .run = run};
 }
