@@ -1,6 +1,8 @@
 #include "roost/cli/help.h"
 
+#include <algorithm>
 #include <array>
+#include <utility>
 
 #include <fmt/format.h>
 

@@ -1,5 +1,6 @@
 #include "roost/daemon/jobs.h"
 
+#include <algorithm>
 #include <thread>
 
 #include <fmt/format.h>

@@ -1,5 +1,6 @@
 #include "roost/store/table.h"
 
+#include <algorithm>
 #include <array>
 #include <set>
 

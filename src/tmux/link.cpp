@@ -1,4 +1,5 @@
 #include "roost/tmux/link.h"
+#include <algorithm>
 
 #include <fmt/format.h>
 

@@ -1,5 +1,6 @@
 #include "roost/util/process.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>

@@ -20,7 +20,8 @@ TEST_CASE("a part includes only the parts above it", "[layers]") {
             }
         }
     }
-    CHECK(upward == Strings{});
+    CAPTURE(upward);
+    CHECK(upward.empty());
 }
 
 } // namespace roost::test
