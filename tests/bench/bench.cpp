@@ -46,8 +46,12 @@ void settle() {
     const std::string home = "HOME=" + env("HOME");
     const auto is_job = [&](const platform::ProcessInfo& process) {
         const Strings argv = process.name == "roost" ? platform::process_arguments(process.pid) : Strings{};
-        return argv.size() > 1 && !contains(Strings{"serve", "hold", "sink", "dashboard"}, argv[1]) &&
-               contains(run({.argv = {"cat", fmt::format("/proc/{}/environ", process.pid)}}).out, home);
+        if (argv.size() < 2 || contains(Strings{"serve", "hold", "sink", "dashboard"}, argv[1])) {
+            return false;
+        }
+        // What tmux started, such as a popup, waits for a person.
+        const std::string environment = run({.argv = {"cat", fmt::format("/proc/{}/environ", process.pid)}}).out;
+        return contains(environment, home) && !contains(environment, "TMUX=");
     };
     // Some jobs start a moment after what caused them.
     Time last_busy = now();
