@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <thread>
 #include <unistd.h>
 
 #include <fmt/format.h>
@@ -134,6 +135,12 @@ void lower_priority() {
     constexpr int class_idle = 3 << 13;
     setpriority(PRIO_PROCESS, 0, 19);
     syscall(SYS_ioprio_set, who_process, 0, class_idle);
+    // Linux shares the CPU between sessions first, whatever the priority of the processes in them.
+    // It takes one such change each tenth of a second, from all users together.
+    const Fd group(getsid(0) == getpid() ? open("/proc/self/autogroup", O_WRONLY | O_CLOEXEC) : -1);
+    for (int attempt = 0; attempt < 10 && write(group.get(), "19", 2) < 0 && errno == EAGAIN; ++attempt) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(110));
+    }
 }
 
 void close_other_descriptors() {

@@ -1,4 +1,5 @@
 #include <csignal>
+#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -198,6 +199,55 @@ TEST_CASE("records and the socket are the user's alone", "[daemon]") {
     box.sh("umask 0; roost new --name a task");
     box.wait_for("a", "idle");
     CHECK(box.sh("find .local/state/roost -maxdepth 2 -type d -perm /077").empty());
+    if (geteuid() != 0) {
+        return; // only root can act as someone else
+    }
+    const auto as_stranger = [](const auto& act) {
+        REQUIRE(seteuid(65534) == 0);
+        auto result = act();
+        REQUIRE(seteuid(0) == 0);
+        return result;
+    };
+    const auto can_read = [](const fs::path& path) { return faccessat(AT_FDCWD, path.c_str(), R_OK, AT_EACCESS) == 0; };
+    box.sh("chmod 755 .. . .local .local/state");
+    CHECK(as_stranger([&] { return can_read(state_dir().parent_path()); }));
+    CHECK_FALSE(as_stranger([&] { return can_read(state_dir() / "agents/a/meta.json"); }));
+
+    // The daemon asks who is calling, so folders that were opened up by mistake let nobody in.
+    box.sh("cd .local/state/roost; chmod 755 . run; chmod 777 run/daemon.sock");
+    Fd socket = as_stranger([] { return ipc::connect_socket(run_dir()); });
+    REQUIRE(socket);
+    ipc::Connection stranger(std::move(socket));
+    CHECK_FALSE((stranger.send({{"op", "list"}}) && stranger.receive(30s).has_value()));
+}
+
+TEST_CASE("a fetch that hangs delays nobody else", "[daemon]") {
+    const Sandbox box;
+    box.make_repository();
+    box.start_idle("a");
+    box.sh("mkfifo ~/gate; git config remote.origin.uploadpack 'touch ~/fetching; cat ~/gate; git-upload-pack'");
+    ipc::call("fetch_projects", Json::object());
+    wait_until("the fetch", [&] { return path_taken(box.home / "fetching"); });
+
+    const fs::path tree = box.start_idle("b")["worktree"].get<std::string>();
+    box.ok({"send", "b", "run: echo answered"});
+    CHECK(box.ok({"result", "b"}) == "answered");
+    box.ok({"stop", "b", "--force"});
+    CHECK_FALSE(path_taken(tree));
+    box.sh("timeout 10 sh -c ': >~/gate'"); // fails if the fetch had ended
+}
+
+TEST_CASE("a job at low priority lowers its whole session", "[daemon]") {
+    const pid_t job = fork();
+    if (job == 0) {
+        setsid();
+        platform::lower_priority();
+        const std::string group = run({.argv = {"cat", "/proc/self/autogroup"}}).out;
+        _exit(nice(0) == 19 && (group.empty() || group.ends_with("nice 19\n")) ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(job, &status, 0);
+    CHECK(status == 0);
 }
 
 TEST_CASE("one damaged record hides no other and a long state path works", "[daemon]") {
