@@ -138,7 +138,7 @@ void RemovalSurvey::read_files(const std::function<bool(const RemovalFacts&)>& w
     std::erase_if(chosen, [&](const RemovalFacts* facts) { return !which(*facts); });
     const workspace::Inspection how{m_settings.disposable, m_request.saved_work, chosen.size() == 1};
     parallel_for(chosen.size(), [&](std::size_t index) {
-        chosen[index]->contents = workspace::inspect_tree(chosen[index]->record, how);
+        chosen[index]->contents = workspace::inspect_tree(chosen[index]->record, how, chosen[index]->contents);
     });
 }
 

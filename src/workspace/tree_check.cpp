@@ -60,18 +60,26 @@ Files read_status(const git::Git& git, bool alone) {
 struct Index {
     Strings hidden_edits; ///< in files that git was told not to look at
     Strings submodules;
+    std::optional<std::uint64_t> plain; ///< its stamp, if it can give rise to neither
 };
 
-Index read_index(const git::Git& git) {
-    const std::string listing = git.output({"-c", "core.fsmonitor=false", "ls-files", "-z", "-v", "--stage"});
+Index read_index(const git::Git& git, const fs::path& index_file, std::optional<std::uint64_t> known_plain) {
     Index index;
+    if (struct stat status{}; stat(index_file.c_str(), &status) == 0) {
+        index.plain = stamp_of(status);
+    }
+    if (known_plain && known_plain == index.plain) {
+        return index;
+    }
+    const std::string listing = git.output({"-c", "core.fsmonitor=false", "ls-files", "-z", "-v", "--stage"});
     Strings unwatched;
     Strings blobs;
     for (std::size_t at = 0, end = 0; (end = listing.find('\0', at)) != std::string::npos; at = end + 1) {
         const std::string_view line(&listing[at], end - at); // TAG MODE BLOB STAGE<tab>PATH
-        if (line.starts_with("H 100")) {
+        if (line.starts_with("H 100") || line.starts_with("H 120")) {
             continue;
         }
+        index.plain.reset();
         const std::string path(line.substr(line.find('\t') + 1));
         const Strings words = split(line, ' ');
         if (words.at(1) == "160000") {
@@ -94,8 +102,8 @@ Index read_index(const git::Git& git) {
 
 class Inspector {
 public:
-    Inspector(const store::Record& record, const Inspection& how)
-        : m_record(record), m_tree(*record.tree), m_how(how) {}
+    Inspector(const store::Record& record, const Inspection& how, const TreeContents& earlier)
+        : m_record(record), m_tree(*record.tree), m_how(how), m_earlier(earlier) {}
 
     TreeContents inspect() {
         if (path_taken(m_tree.path)) {
@@ -109,6 +117,7 @@ private:
     const store::Record& m_record;
     const store::Tree& m_tree;
     const Inspection& m_how;
+    const TreeContents& m_earlier;
     std::set<std::string> m_copies{m_tree.copies.begin(), m_tree.copies.end()};
     TreeContents m_contents;
 
@@ -120,7 +129,8 @@ private:
             const Obstacle paused = paused_obstacle(operation, git.dir());
             keep(paused.cause, paused.next_step);
         }
-        auto reading = std::async(m_how.alone ? std::launch::async : std::launch::deferred, read_index, git);
+        auto reading = std::async(m_how.alone ? std::launch::async : std::launch::deferred, read_index, git,
+                                  git_dir / "index", m_earlier.plain_index);
         Files files = read_status(git, m_how.alone);
         std::erase_if(files.untracked, [&](const std::string& path) { return is_as_placed(below / path); });
         for (const std::string& path : files.untracked) {
@@ -130,6 +140,9 @@ private:
             keep(name_files(files.changed, "uncommitted file"), fmt::format("Commit or discard: {} status", there));
         }
         const Index index = reading.get();
+        if (below.empty()) {
+            m_contents.plain_index = index.plain;
+        }
         if (!index.hidden_edits.empty()) {
             keep(name_files(index.hidden_edits, "edited file") + " hidden by assume-unchanged or skip-worktree",
                  fmt::format("Commit or discard: {} ls-files -v", there));
@@ -326,9 +339,9 @@ Strings hash_files(const git::Git& git, const Strings& paths, bool filtered) {
     return paths.empty() ? Strings{} : split(git.output(args, input), '\n');
 }
 
-TreeContents inspect_tree(const store::Record& record, const Inspection& how) {
+TreeContents inspect_tree(const store::Record& record, const Inspection& how, const TreeContents& earlier) {
     try {
-        return Inspector(record, how).inspect();
+        return Inspector(record, how, earlier).inspect();
     } catch (const std::exception& failure) {
         const auto* error = dynamic_cast<const Error*>(&failure);
         if (error != nullptr && !error->hint().empty()) {

@@ -52,19 +52,21 @@ TEST_CASE("sweep takes landed agents that rest and leaves the others", "[removal
 
 TEST_CASE("sweep asks once at a terminal and checks again after the answer", "[removal]") {
     const RemovalBox box;
-    for (const char* id : {"a", "edited", "moved", "pinned"}) {
+    for (const char* id : {"a", "edited", "hidden", "moved", "pinned"}) {
         box.finished(id);
         land(box, id);
     }
     const Terminal terminal(box, {"roost", "sweep"});
-    terminal.wait_for("Remove 4 agents? [y/N]");
+    terminal.wait_for("Remove 5 agents? [y/N]");
+    box.sh("git update-index --assume-unchanged f; echo x >>f", box.tree("hidden"));
     write_file(box.tree("edited") / "late", "x");
     box.play("c " + box.tree("moved").string() + " more x");
     box.ok({"pin", "pinned"});
     terminal.press({"y", "Enter"});
     const std::string screen = terminal.wait_for("Removed 1 agent.");
     CHECK_THAT(screen, has("1 uncommitted file (late)") && has("has moved since") && has("it is pinned"));
-    CHECK(box.json({"ls"}).size() == 3);
+    CHECK_THAT(screen, has("(f) hidden"));
+    CHECK(box.json({"ls"}).size() == 4);
 }
 
 TEST_CASE("sweep goes on offline and remembers what a fetch found gone", "[removal]") {

@@ -44,8 +44,9 @@ Strings hash_files(const git::Git& git, const Strings& paths, bool filtered);
 
 struct TreeContents {
     std::optional<Obstacle> obstacle;
-    Strings ignored;    ///< those of value: not disposable, and not just as roost put them there
-    std::string staged; ///< a commit of what is staged, where `saved_work` does not hold that
+    Strings ignored;                          ///< those of value: not disposable, and not just as roost put them there
+    std::string staged;                       ///< a commit of what is staged, where `saved_work` does not hold that
+    std::optional<std::uint64_t> plain_index; ///< the index's stamp, if it lists no submodule and hides no file
 };
 
 struct Inspection {
@@ -55,6 +56,7 @@ struct Inspection {
 };
 
 /// Reads the tree for work that exists nowhere else. A failure is an obstacle too. The tree may be missing.
-TreeContents inspect_tree(const store::Record& record, const Inspection& how);
+/// A plain index that has not changed since the `earlier` look is not listed again; the files are always read.
+TreeContents inspect_tree(const store::Record& record, const Inspection& how, const TreeContents& earlier = {});
 
 } // namespace roost::workspace
