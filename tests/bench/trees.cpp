@@ -46,15 +46,19 @@ void compare_starts(const Sandbox& box, const std::string& what, const std::stri
     report(what, median(ours), median(plain), target);
 }
 
-void prepare(const Sandbox& box, int files, const std::string& config = "") {
-    box.configure(config + quiet_agent);
+/// What the baseline runs. An agent that ended a turn at once would have its checkpoint timed along with the starts.
+constexpr const char* plain_agent =
+    "agent = \"plain\"\n[agents.plain]\ncommand = [\"sh\", \"-c\", \"exec cat\", \"{task}\"]\n";
+
+void prepare(const Sandbox& box, int files, const std::string& config) {
+    box.configure(config);
     make_repository(box, files);
     box.start_tmux();
 }
 
 void large_repository() {
     const Sandbox box;
-    prepare(box, 50'000);
+    prepare(box, 50'000, plain_agent);
     box.ok({"new", "first"});
     compare_starts(box, "`new`, 50,000 files, main moving", "a", 5, 1, "10x");
 
@@ -70,10 +74,10 @@ void large_repository() {
 
 void small_repository() {
     const Sandbox box;
-    prepare(box, 5000, "spares = 0\n");
+    prepare(box, 5000, fmt::format("spares = 0\n{}", plain_agent));
     box.ok({"new", "first"});
     compare_starts(box, "`new` with no spare, 5,000 files", "a", 7, 1, "0.9x");
-    box.configure(quiet_agent);
+    box.configure(plain_agent);
     box.ok({"new", "second"});
     compare_starts(box, "`new`, 5,000 files, main moving", "b", 7, 1, "4x");
     compare_starts(box, "Ten `new` at once, 5,000 files", "c", 3, 10, "0.9x");
@@ -81,7 +85,7 @@ void small_repository() {
 
 void sweep_of(int agents) {
     const Sandbox box;
-    prepare(box, 5000);
+    prepare(box, 5000, quiet_agent);
     start_agents(box, "a", agents);
     for (const Json& agent : box.json({"ls"})) {
         const std::string id = agent["id"];
@@ -115,7 +119,7 @@ void sweep() {
 void clashes() {
     constexpr int agents = 30;
     const Sandbox box;
-    prepare(box, 50'000, "spares = 0\n");
+    prepare(box, 50'000, fmt::format("spares = 0\n{}", quiet_agent));
     start_agents(box, "a", agents);
     const auto edit = [&](int agent, int file) {
         const std::string id = fmt::format("a{}", agent);
