@@ -1,4 +1,5 @@
 #include "roost/cli/dispatch.h"
+
 #include <algorithm>
 
 #include <unistd.h>

@@ -8,6 +8,7 @@ namespace roost::daemon {
 namespace {
 
 constexpr Duration active_pace = 180ms;
+constexpr Duration resting_pace = 1s;
 constexpr Time active_span = 5000;
 constexpr Time one_second = 1000;
 
@@ -253,7 +254,7 @@ void ServerTracker::release() {
 
 Duration ServerTracker::pace() {
     const Time time = now();
-    Duration pause = m_link.longest_pause();
+    Duration pause = resting_pace;
     for (Agent* agent : tracked_agents()) {
         const Watch& watch = m_watches[agent->status.place.run];
         if (time < std::max(watch.activity, watch.stirred) + active_span) {

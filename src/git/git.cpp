@@ -1,4 +1,5 @@
 #include "roost/git/git.h"
+
 #include <algorithm>
 
 #include <fmt/format.h>

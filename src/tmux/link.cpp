@@ -1,4 +1,5 @@
 #include "roost/tmux/link.h"
+
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -13,6 +14,7 @@ using Stage = ControlClient::Stage;
 
 constexpr Time pause_after_failure = 10'000;
 constexpr Time pause_after_leaving = 500;
+constexpr Duration split_watch_pace = 180ms; ///< with the round trip, no gap passes 200 ms
 
 /// Why no control client should be held; empty if one should.
 std::string objection(const Listing& listing, const std::string& mode, bool needed) {
@@ -113,7 +115,9 @@ void Link::answer_next(const Reply& reply) {
 }
 
 void Link::observe(const Listing& listing, bool needed) {
-    m_version = listing.version;
+    if (hazard_can_appear_silently(listing.version)) {
+        watch_for_splits();
+    }
     if (std::string reason = objection(listing, m_mode, needed); !reason.empty()) {
         m_reason = std::move(reason);
         release();
@@ -149,9 +153,20 @@ void Link::start_control() {
     }
 }
 
-Duration Link::longest_pause() const {
-    // With time to spare for the listing itself, so that no gap passes 200 ms.
-    return m_control && m_mode == "auto" && hazard_can_appear_silently(m_version) ? 180ms : 1000ms;
+/// A detached split sends no notification, and asking for splits alone costs far less than a listing.
+void Link::watch_for_splits() {
+    m_split_watch.start(split_watch_pace, [this] {
+        if (!m_control || m_mode != "auto") {
+            return;
+        }
+        request(list_split_windows(), [this](const Reply& reply) {
+            if (reply.output.empty()) {
+                return watch_for_splits();
+            }
+            release();
+            m_on_change();
+        });
+    });
 }
 
 std::string_view Link::carrier() const {

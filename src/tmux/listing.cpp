@@ -70,6 +70,10 @@ Line list_clients() {
              "C #{client_name} #{client_pid} #{session_id} #{client_activity} #{client_last_session}"}};
 }
 
+Line list_split_windows() {
+    return {{"list-windows", "-a", "-f", "#{!=:#{window_panes},1}", "-F", "#{window_id}"}};
+}
+
 Line list_everything() {
     // The last two fail on a server with no session, so what is known of it comes first.
     return {{"display-message", "-p", "S #{pid} #{version}"},

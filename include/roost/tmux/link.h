@@ -33,9 +33,6 @@ public:
     void release();
     void set_mode(std::string mode) { m_mode = std::move(mode); }
 
-    /// The longest that a caller may wait between listings.
-    Duration longest_pause() const;
-
     const fs::path& socket() const { return m_socket; }
     std::string_view carrier() const;
     const std::string& reason() const { return m_reason; }
@@ -58,13 +55,13 @@ private:
     std::string m_mode;
     loop::Callback m_on_change;
     std::string m_reason = "not listed yet";
-    Version m_version;
     std::string m_nonce_prefix = random_hex(8);
     std::uint64_t m_requests_made = 0;
 
     std::deque<Request> m_waiting;
     std::deque<Request> m_sent;
     loop::Timer m_flush;
+    loop::Timer m_split_watch;
     std::optional<loop::AsyncRun> m_batch;
     std::unique_ptr<ControlClient> m_control;
     Time m_control_retry = 0;
@@ -74,6 +71,7 @@ private:
     void send_batch();
     void answer_next(const Reply& reply);
     void start_control();
+    void watch_for_splits();
 };
 
 } // namespace roost::tmux

@@ -47,6 +47,9 @@ inline constexpr std::string_view hub_prefix = "_roost-";
 Line list_everything();
 Line list_clients();
 
+/// Prints nothing unless a window has several panes.
+Line list_split_windows();
+
 /// The format of a pane's row, for a command that can print one.
 std::string pane_format();
 Listing parse_listing(std::string_view output);
