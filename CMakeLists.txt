@@ -49,6 +49,7 @@ target_precompile_headers(roost_core PRIVATE cmake/precompiled.h)
 set(waiting_sources ${sources})
 list(FILTER waiting_sources INCLUDE REGEX "/src/(cli|config|fleet|forge|remote|workspace)/")
 set_source_files_properties(${waiting_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+set_source_files_properties(src/git/content.cpp PROPERTIES COMPILE_DEFINITIONS ROOST_LIBGIT2_DIR="${libgit2_LIBDIR}")
 set_source_files_properties(src/util/version.cpp PROPERTIES COMPILE_DEFINITIONS ROOST_VERSION="${PROJECT_VERSION}")
 
 add_executable(roost src/main.cpp)

@@ -10,15 +10,12 @@
 namespace roost::git {
 namespace {
 
-#ifdef __APPLE__
-constexpr const char* soname = "libgit2." LIBGIT2_SOVERSION ".dylib";
-#else
-constexpr const char* soname = "libgit2.so." LIBGIT2_SOVERSION;
-#endif
+// With its folder, since the one that the build found may be outside the loader's search path.
+constexpr const char* library_file = ROOST_LIBGIT2_DIR "/libgit2.so." LIBGIT2_SOVERSION;
 
 /// libgit2 is not linked, because loading it and all that it needs would slow the start of every command.
 void* load_library() {
-    void* library = dlopen(soname, RTLD_LAZY);
+    void* library = dlopen(library_file, RTLD_LAZY);
     if (library == nullptr) {
         throw Error(fmt::format("cannot load libgit2: {}", dlerror()), "Install it, or build roost again.");
     }
