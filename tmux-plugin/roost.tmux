@@ -14,7 +14,9 @@ find_binary() {
     local chosen candidate
     chosen=$(option @roost-bin '')
     if [ -n "$chosen" ]; then
-        command -v "${chosen/#\~\//$HOME/}"
+        chosen=${chosen/#\~\//$HOME/}
+        # tmux 3.4 prints $a as \$a.
+        command -v "$chosen" || command -v "${chosen//\\\$/\$}"
         return
     fi
     for candidate in roost "$here/../build/roost" "$here/../../bin/roost"; do
