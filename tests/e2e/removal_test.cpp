@@ -266,6 +266,7 @@ TEST_CASE("What is written after the last check stays in the trash", "[removal]"
     // git calls this hook as the commits are saved.
     box.play(R"(H=$PWD/.git/hooks/reference-transaction
                 echo "#!/bin/sh
+                grep -q roost-saved || exit 0
                 rm $H; echo late >$W/f; echo new >$W/n" >$H; chmod +x $H)");
     CHECK(box.row({"sweep"})["worktree"] == "removed");
     box.tidy();

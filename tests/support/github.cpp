@@ -127,9 +127,12 @@ Json GitHub::page(const Json& variables) const {
 }
 
 void age_request_cache(Duration age) {
-    for (const fs::path& file : list_dir(state_dir() / "requests")) {
-        if (file.extension() == ".json") {
-            Json findings = parse_json(read_file(file), file);
+    for (fs::path file : list_dir(state_dir() / "requests")) {
+        if (file.extension() == ".lock") {
+            // A refresh that is under way would otherwise write its older answer afterwards.
+            const FileLock lock(file);
+            file.replace_extension(".json");
+            Json findings = parse_json(read_file_if_present(file).value_or("{}"), file);
             for (Json& finding : findings) {
                 finding["asked"] = finding["asked"].get<Time>() - age.count();
             }
