@@ -8,6 +8,7 @@ target_include_directories(roost_tests PRIVATE .)
 target_link_libraries(roost_tests PRIVATE roost_core Catch2::Catch2WithMain)
 target_compile_options(roost_tests PRIVATE -O0)
 target_precompile_headers(roost_tests PRIVATE ../cmake/precompiled.h support/catch.h)
+roost_compile_in_groups(roost_tests)
 set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
   "ROOST_BINARY=\"$<TARGET_FILE:roost>\";ROOST_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
 

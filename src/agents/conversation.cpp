@@ -32,7 +32,7 @@ bool copy_until(const fs::path& transcript, Time time, const fs::path& copy) {
 } // namespace
 
 bool mentions(const Strings& command, std::string_view placeholder) {
-    return std::ranges::any_of(command, [&](const std::string& word) { return contains(word, placeholder); });
+    return std::ranges::any_of(command, [&](const std::string& word) { return word.contains(placeholder); });
 }
 
 bool forks_elsewhere(const config::Adapter& adapter) {

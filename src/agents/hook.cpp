@@ -2,11 +2,10 @@
 
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/agents/memory.h"
 #include "roost/store/conversation.h"
 #include "roost/store/record.h"
+#include "roost/util/format.h"
 #include "roost/util/platform.h"
 #include "roost/util/unicode.h"
 
@@ -70,7 +69,7 @@ std::optional<store::Event> translate(const std::string& hook, const Json& paylo
 std::optional<platform::ProcessInfo> reporter() {
     const auto parent = platform::process_info(getppid());
     const Strings argv = platform::process_arguments(getppid());
-    const bool is_hook_shell = !argv.empty() && contains(argv.back(), "ROOST_BIN\" hook");
+    const bool is_hook_shell = !argv.empty() && argv.back().contains("ROOST_BIN\" hook");
     return parent && is_hook_shell ? platform::process_info(parent->parent) : parent;
 }
 
@@ -95,7 +94,7 @@ std::optional<store::Event> event_of_hook(const Json& payload) {
 
 bool hook_is_from_agent(const std::string& id) {
     const auto identity = [](const std::optional<platform::ProcessInfo>& process) {
-        return process ? fmt::format("{} {}\n", process->pid, process->started) : "";
+        return process ? formatted("{} {}\n", process->pid, process->started) : "";
     };
     const fs::path file = store::record_dir(id) / "reporter";
     const std::string known = read_file_if_present(file).value_or("");

@@ -1,7 +1,5 @@
 #include "roost/agents/launch.h"
 
-#include <fmt/format.h>
-
 #include "roost/agents/conversation.h"
 #include "roost/agents/origin.h"
 #include "roost/agents/trust.h"
@@ -9,6 +7,7 @@
 #include "roost/git/git.h"
 #include "roost/util/embedded.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/platform.h"
 
@@ -82,8 +81,8 @@ const Strings& command_for(const config::Adapter& adapter, Opening::Kind kind) {
                              : kind == Opening::Kind::resume ? adapter.resume
                                                              : adapter.fork;
     if (command.empty()) {
-        throw Error(fmt::format("the agent {} has no `{}` command", adapter.name,
-                                kind == Opening::Kind::fork ? "fork" : "resume"));
+        throw Error(formatted("the agent {} has no `{}` command", adapter.name,
+                              kind == Opening::Kind::fork ? "fork" : "resume"));
     }
     return command;
 }
@@ -102,10 +101,11 @@ void add_environment(Invocation& invocation, const config::Adapter& adapter, con
     for (const auto& [name, pattern] : adapter.environment) {
         const std::string value = fill(pattern, values);
         // A resumed agent gets its first caller's environment again, whatever the present caller has.
-        if (!env(name.c_str()).empty() && env(name.c_str()) != value && !contains(origin.callers_variables, name)) {
+        if (!env(name.c_str()).empty() && env(name.c_str()) != value &&
+            !std::ranges::contains(origin.callers_variables, name)) {
             origin.callers_variables.push_back(name);
         }
-        if (!contains(origin.callers_variables, name)) {
+        if (!std::ranges::contains(origin.callers_variables, name)) {
             invocation.environment[name] = value;
         }
     }
@@ -113,8 +113,8 @@ void add_environment(Invocation& invocation, const config::Adapter& adapter, con
 
 void add_traffic(Invocation& invocation, const config::Adapter& adapter, const Values& values) {
     if (adapter.traffic.empty()) {
-        invocation.notices.push_back(fmt::format(
-            "traffic = true has no effect on {}: it has no switch to keep its model requests", adapter.name));
+        invocation.notices.push_back(
+            formatted("traffic = true has no effect on {}: it has no switch to keep its model requests", adapter.name));
     }
     for (const auto& [name, pattern] : adapter.traffic) {
         make_private_dir(values.at("{traffic}"));
@@ -162,15 +162,15 @@ void check_launchable(const config::Settings& settings, const store::Record& rec
     const config::Adapter adapter = config::find_adapter(settings, record.agent);
     if (!find_program(adapter.command.front())) {
         const Strings known = config::agent_names(settings);
-        const std::string meant = contains(known, record.agent) ? "" : did_you_mean(record.agent, known);
-        throw Error(fmt::format("cannot start the agent {}: there is no program called {}", record.agent,
-                                adapter.command.front()),
+        const std::string meant = std::ranges::contains(known, record.agent) ? "" : did_you_mean(record.agent, known);
+        throw Error(formatted("cannot start the agent {}: there is no program called {}", record.agent,
+                              adapter.command.front()),
                     meant.empty() ? "Install it, or choose another with --agent." : meant);
     }
     if (!record.model.empty() && adapter.model.empty() && !mentions(adapter.command, "{model}")) {
-        throw Error(fmt::format("roost does not know how to give the agent {} a model", record.agent),
-                    fmt::format(R"(Set model = ["--model", "{{model}}"] under [agents.{}], or pass its flag after --.)",
-                                record.agent));
+        throw Error(formatted("roost does not know how to give the agent {} a model", record.agent),
+                    formatted(R"(Set model = ["--model", "{{model}}"] under [agents.{}], or pass its flag after --.)",
+                              record.agent));
     }
 }
 

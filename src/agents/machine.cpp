@@ -2,10 +2,9 @@
 
 #include <mutex>
 
-#include <fmt/format.h>
-
 #include "roost/agents/memory.h"
 #include "roost/agents/origin.h"
+#include "roost/util/format.h"
 #include "roost/util/unicode.h"
 
 namespace roost::agents {
@@ -130,7 +129,7 @@ std::shared_ptr<const Rules> rules_for(const config::Settings& settings, const s
     const config::Adapter adapter = config::find_adapter(settings, record.agent);
     const bool awaits_history =
         !adapter.screen.loaded.empty() && store::is_valid_id(record.id) && load_origin(record.id).continued;
-    std::string key = fmt::format("{} {}", adapter.name, awaits_history);
+    std::string key = formatted("{} {}", adapter.name, awaits_history);
     for (const auto& row : config::adapter_keys()) {
         key += config::show_key(row, adapter);
     }
@@ -173,7 +172,8 @@ Status after_event(Status status, const Rules& /*rules*/, const store::Event& ev
         take_late_answer(status, event);
     }
     const bool is_start = event.name == "session" && event.source == "hook";
-    if (!store::is_live(status.state) || !(is_start || contains(Strings{"working", "waiting", "idle"}, event.name))) {
+    if (!store::is_live(status.state) ||
+        !(is_start || std::ranges::contains(Strings{"working", "waiting", "idle"}, event.name))) {
         return status;
     }
     if (event.name == "working") {
@@ -220,7 +220,7 @@ Status after_ending(Status status, const Ending& ending, Time time) {
         enter(status, *status.closing, *status.closing == State::parked ? "roost parked it" : "roost ended it", time);
     } else if (ending.cause == Ending::Cause::exited) {
         enter(status, ending.status == 0 ? State::done : State::failed,
-              fmt::format("its process ended with status {}", ending.status), time);
+              formatted("its process ended with status {}", ending.status), time);
         status.exit = ending.status;
         if (!status.reports && !ending.detail.empty()) {
             status.summary = last_line(ending.detail);

@@ -1,10 +1,9 @@
 // The half of the state machine that takes looks at the pane.
 
-#include <fmt/format.h>
-
 #include "roost/agents/machine.h"
 #include "roost/agents/memory.h"
 #include "roost/agents/question.h"
+#include "roost/util/format.h"
 
 namespace roost::agents {
 namespace {
@@ -99,8 +98,8 @@ void see_work(Status& status, Time time) {
 
 void end_turn_by_screen(Status& status, const Rules& rules, const std::string& page, bool background, Time time) {
     if (rules.adapter.hooks && !status.reports && knows(status, Fact::begun)) {
-        status.caveat = fmt::format("{} sends no events, so only its screen is read (roost is tested with {})",
-                                    rules.adapter.name, rules.adapter.version);
+        status.caveat = formatted("{} sends no events, so only its screen is read (roost is tested with {})",
+                                  rules.adapter.name, rules.adapter.version);
     }
     TurnEnd end{.interrupted = rules.interrupted.matches(page), .background = background};
     end.error = end.interrupted ? "" : rules.error.find(page);
@@ -151,10 +150,9 @@ void see_unknown(Status& status, const Rules& rules, const Screen& screen, Time 
         remember(status, Fact::unknown, time);
     } else if (time >= recall(status, Fact::unknown) + startup_span) {
         remember(status, Fact::plain);
-        status.caveat =
-            fmt::format("the screen of {} is not as expected, so only its {} read (roost is tested with {})",
-                        rules.adapter.name, status.reports ? "events are" : "output activity is",
-                        rules.adapter.version.empty() ? "its `screen` patterns" : rules.adapter.version);
+        status.caveat = formatted("the screen of {} is not as expected, so only its {} read (roost is tested with {})",
+                                  rules.adapter.name, status.reports ? "events are" : "output activity is",
+                                  rules.adapter.version.empty() ? "its `screen` patterns" : rules.adapter.version);
     }
 }
 

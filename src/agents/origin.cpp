@@ -1,12 +1,11 @@
 #include "roost/agents/origin.h"
 
-#include <fmt/format.h>
-
 #include "roost/agents/conversation.h"
 #include "roost/agents/gemini.h"
 #include "roost/agents/memory.h"
 #include "roost/store/fields.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 
 namespace roost::store {
 
@@ -52,8 +51,8 @@ Opening workable_resume(const config::Adapter& adapter, const store::Record& rec
     }
     if (!conversation_is_known(adapter, record, status)) {
         throw Error(
-            fmt::format("{} cannot be resumed: {} never said which conversation it held", record.id, adapter.name),
-            fmt::format("Start {} in {} and choose the conversation there.", adapter.name, record.dir.native()));
+            formatted("{} cannot be resumed: {} never said which conversation it held", record.id, adapter.name),
+            formatted("Start {} in {} and choose the conversation there.", adapter.name, record.dir.native()));
     }
     const bool moved = !origin.dir.empty() && origin.dir != record.dir;
     wanted.kind = moved && !adapter.moves && forks_elsewhere(adapter) ? Opening::Kind::fork : wanted.kind;
@@ -109,7 +108,7 @@ Opening workable_opening(const config::Adapter& adapter, const store::Record& re
     // Given a file that is gone, a program would start an empty conversation and say nothing.
     if (!path_taken(wanted.transcript)) {
         throw Error(
-            fmt::format("the conversation of {} is gone: {} does not exist", record.id, wanted.transcript.native()),
+            formatted("the conversation of {} is gone: {} does not exist", record.id, wanted.transcript.native()),
             "Put that file back, or start another agent with `roost new`.");
     }
     wanted.transcript = wanted.kind == Opening::Kind::fork ? freeze(record, wanted.transcript) : wanted.transcript;

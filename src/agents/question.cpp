@@ -1,8 +1,7 @@
 #include "roost/agents/question.h"
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/unicode.h"
 
 namespace roost::agents {
@@ -171,8 +170,8 @@ Question read_question(const Rules& rules, const std::string& page, std::string_
         question.choices.push_back(one_line(rows[at].text, text_width));
     }
     const std::string heading = find_heading(rows, menu.empty() ? rows.size() - 1 : menu.front());
-    const bool adds_to_it = !subject.empty() && !contains(subject, heading);
-    question.text = one_line(adds_to_it ? fmt::format("{} ({})", heading, subject) : heading, text_width);
+    const bool adds_to_it = !subject.empty() && !subject.contains(heading);
+    question.text = one_line(adds_to_it ? formatted("{} ({})", heading, subject) : heading, text_width);
     return question;
 }
 
@@ -189,9 +188,9 @@ Reply plan_reply(const Rules& rules, const Question& question, const std::string
         return select(question, *index);
     }
     if (!field || parse_integer(word) || word == "y" || word == "n") {
-        throw Error(fmt::format("the question does not take \"{}\": {}\n{}", one_line(choice, 60), question.text,
-                                list_choices(question.choices)),
-                    field ? fmt::format("Give a number other than {}, your own words, or esc.", *field + 1)
+        throw Error(formatted("the question does not take \"{}\": {}\n{}", one_line(choice, 60), question.text,
+                              list_choices(question.choices)),
+                    field ? formatted("Give a number other than {}, your own words, or esc.", *field + 1)
                           : "Give one of those numbers, or esc.",
                     Exit::usage);
     }
@@ -204,7 +203,7 @@ Reply plan_reply(const Rules& rules, const Question& question, const std::string
 std::string list_choices(const Strings& choices) {
     Strings lines;
     for (const std::string& label : choices) {
-        lines.push_back(fmt::format("  {}. {}", lines.size() + 1, label));
+        lines.push_back(formatted("  {}. {}", lines.size() + 1, label));
     }
     return join(lines, "\n");
 }

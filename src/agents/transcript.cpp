@@ -1,8 +1,7 @@
 #include "roost/agents/transcript.h"
 
-#include <fmt/format.h>
-
 #include "roost/agents/transcript_formats.h"
+#include "roost/util/format.h"
 #include "roost/util/lines.h"
 
 namespace roost::agents {
@@ -14,7 +13,7 @@ using Role = store::Message::Role;
 std::string shorten(const std::string& text) {
     constexpr std::size_t most = 64 << 10;
     return text.size() <= most ? text
-                               : fmt::format("{}\n[{} more]", text.substr(0, most), format_size(text.size() - most));
+                               : formatted("{}\n[{} more]", text.substr(0, most), format_size(text.size() - most));
 }
 
 } // namespace
@@ -70,7 +69,7 @@ bool RowReport::is_new(const std::string& key) {
     constexpr std::size_t remembered = 256;
     Strings& recent = m_cursor.recent;
     const std::string mark = fingerprint(key);
-    if (contains(recent, mark)) {
+    if (std::ranges::contains(recent, mark)) {
         return false;
     }
     if (recent.size() >= remembered) {

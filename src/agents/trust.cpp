@@ -2,13 +2,12 @@
 
 #include <thread>
 
-#include <fmt/format.h>
-
 #include "roost/agents/gemini.h"
 #include "roost/store/fields.h"
 #include "roost/util/console.h"
 #include "roost/util/environment.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
 namespace roost::agents {
@@ -59,7 +58,7 @@ void edit_claude_projects(const fs::path& file, const std::function<void(nlohman
     const ClaudeLock lock(file);
     auto settings = nlohmann::ordered_json::parse(read_file_if_present(file).value_or("{}"), nullptr, false);
     if (!settings.is_object() || !settings.value("projects", nlohmann::ordered_json::object()).is_object()) {
-        throw Error(fmt::format("cannot trust the tree: {} is not the JSON that claude writes", show_path(file)),
+        throw Error(formatted("cannot trust the tree: {} is not the JSON that claude writes", show_path(file)),
                     "Repair that file, or set trust = false.");
     }
     const auto before = settings;
@@ -150,7 +149,7 @@ void forget_trust(const store::Record& record) {
         }
         fs::remove(receipt_file(tree));
     } catch (const std::exception& error) {
-        terminal_console().warn(fmt::format("the tree of {} is still trusted: {}", record.id, error.what()));
+        terminal_console().warn(formatted("the tree of {} is still trusted: {}", record.id, error.what()));
     }
 }
 

@@ -142,7 +142,7 @@ const Parameter* next_parameter(const Verb& verb, const Strings& before) {
 
 Completion within_verb(const VerbRow& row, const Strings& before, const std::string& typed) {
     const Verb verb = row.describe();
-    if (contains(before, "--")) {
+    if (std::ranges::contains(before, "--")) {
         return {{}, "files"};
     }
     const std::size_t equals = typed.find('=');

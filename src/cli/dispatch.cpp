@@ -4,12 +4,11 @@
 
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/cli/help.h"
 #include "roost/cli/parse.h"
 #include "roost/cli/route.h"
 #include "roost/util/console.h"
+#include "roost/util/format.h"
 #include "roost/util/unicode.h"
 #include "roost/util/version.h"
 
@@ -21,7 +20,7 @@ std::string advice_for(const std::string& word) {
     if (word.starts_with('-')) {
         return "Options go after the verb, as in `roost ls --json`. `roost --help` lists the verbs.";
     }
-    if (contains(word, " ")) {
+    if (word.contains(" ")) {
         return "To start an agent on it, put `new` before the task.";
     }
     // What git, tmux and docker call them.
@@ -44,7 +43,7 @@ Verb find_verb(const std::string& name) {
     if (const VerbRow* row = find_verb_row(name)) {
         return row->describe();
     }
-    throw Error(fmt::format("\"{}\" is not a verb", one_line(name, 80)), advice_for(name), Exit::usage);
+    throw Error(formatted("\"{}\" is not a verb", one_line(name, 80)), advice_for(name), Exit::usage);
 }
 
 Exit run_verb(Strings words) {
@@ -54,7 +53,7 @@ Exit run_verb(Strings words) {
     const std::string name = words.front();
     words.erase(words.begin());
     if (name == "--version" || name == "-V" || name == "version") {
-        print_line(fmt::format("roost {}", version()));
+        print_line(formatted("roost {}", version()));
     } else if (name == "--help" || name == "-h" || name == "help") {
         print(words.empty() ? main_help() : verb_help(words[0], find_verb(words[0])));
     } else {

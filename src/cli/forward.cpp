@@ -81,8 +81,8 @@ fleet::Viewer viewer_of(const Strings& words) {
     if (words[0] != "attach" || option == words.end()) {
         return {};
     }
-    return {.client = contains(*option, "=") || option + 1 == words.end() ? option->substr(option->find('=') + 1)
-                                                                          : option[1]};
+    return {.client = (*option).contains("=") || option + 1 == words.end() ? option->substr(option->find('=') + 1)
+                                                                           : option[1]};
 }
 
 remote::Call describe_call(Strings words) {
@@ -121,7 +121,7 @@ int show_diff(const remote::Host& host, const Strings& words) {
 }
 
 remote::Ending call_and_show(const remote::Host& host, const remote::Call& call) {
-    Display display(call.output_is_terminal && call.words[0] == "logs" && !contains(call.words, "--json"));
+    Display display(call.output_is_terminal && call.words[0] == "logs" && !std::ranges::contains(call.words, "--json"));
     const auto show = [&](int fd, std::string_view bytes) { return display.show(fd, bytes); };
     return call_host(host, call, {remote::Mode::attended, terminal_console(), show});
 }
@@ -136,7 +136,8 @@ void check_approval(const remote::Host& host, const Strings& words) {
                                                {"land", Act::remove_tree},  {"move", Act::move}};
     const std::string caller = fleet::calling_agent();
     const Strings options(words.begin(), std::ranges::find(words, "--"));
-    if (!caller.empty() && acts.contains(words[0]) && !contains(options, "--dry-run") && !contains(options, "--help")) {
+    if (!caller.empty() && acts.contains(words[0]) && !std::ranges::contains(options, "--dry-run") &&
+        !std::ranges::contains(options, "--help")) {
         const fs::path project = store::find_record(caller).value_or(store::Record{}).project;
         fleet::require_approval(config::load_settings(project), acts.at(words[0]),
                                 "run `" + one_line(shell_line(words), 200) + "` on " + host.name);
@@ -153,7 +154,7 @@ int forward(const remote::Host& host, Strings words, bool named_by_id) {
     if (words[0] == "dashboard") {
         return fleet::run_in_terminal(host, words);
     }
-    if (named_by_id && words[0] == "status" && contains(words, "--json")) {
+    if (named_by_id && words[0] == "status" && std::ranges::contains(words, "--json")) {
         return show_status(host, words);
     }
     const Strings other_answers{"--stat", "--json", "--help", "-h"};

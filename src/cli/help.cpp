@@ -4,10 +4,9 @@
 #include <array>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "roost/cli/parse.h"
 #include "roost/util/console.h"
+#include "roost/util/format.h"
 
 namespace roost::cli {
 namespace {
@@ -50,14 +49,14 @@ std::string usage_line(std::string_view name, const Verb& verb) {
     for (const Parameter& parameter : verb.parameters) {
         const Shape shape = shape_of(parameter);
         if (shape.positional) {
-            positionals += fmt::format(" {}", parameter.spelling);
+            positionals += formatted(" {}", parameter.spelling);
         } else if (shape.name == "--") {
-            rest = fmt::format(" [{}]", parameter.spelling);
+            rest = formatted(" [{}]", parameter.spelling);
         } else {
             options = " [OPTIONS]";
         }
     }
-    return fmt::format("roost {}{}{}{}", name, positionals, options, rest);
+    return formatted("roost {}{}{}{}", name, positionals, options, rest);
 }
 
 std::string main_help() {
@@ -68,16 +67,16 @@ std::string main_help() {
     std::optional<Topic> topic;
     for (const VerbRow& row : public_verbs()) {
         if (std::exchange(topic, row.topic) != row.topic) {
-            help += fmt::format("\n{}\n", paint(title_of(row.topic), Colour::bold));
+            help += formatted("\n{}\n", paint(title_of(row.topic), Colour::bold));
         }
-        help += fmt::format("  {:<12} {}", row.name, wrap(row.describe().summary, 15));
+        help += formatted("  {:<12} {}", row.name, wrap(row.describe().summary, 15));
     }
     return help;
 }
 
 std::string verb_help(std::string_view name, const Verb& verb) {
     std::string help =
-        fmt::format("{}\n{} {}\n", wrap(verb.summary, 0), paint("Usage:", Colour::bold), usage_line(name, verb));
+        formatted("{}\n{} {}\n", wrap(verb.summary, 0), paint("Usage:", Colour::bold), usage_line(name, verb));
     if (!verb.details.empty()) {
         help += "\n" + wrap(verb.details, 0);
     }
@@ -88,8 +87,8 @@ std::string verb_help(std::string_view name, const Verb& verb) {
     help += verb.parameters.empty() ? "" : "\n";
     for (const Parameter& parameter : verb.parameters) {
         const std::string choices = parameter.choices.empty() ? "" : " (" + join(parameter.choices, ", ") + ")";
-        help += fmt::format("  {:<{}}  {}", parameter.spelling, width,
-                            wrap(std::string(parameter.help) + choices, width + 4));
+        help += formatted("  {:<{}}  {}", parameter.spelling, width,
+                          wrap(std::string(parameter.help) + choices, width + 4));
     }
     help += "\n" + paint("Example:", Colour::bold) + "\n";
     for (const std::string& line : split(verb.example, '\n')) {

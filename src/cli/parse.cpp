@@ -1,12 +1,11 @@
 #include "roost/cli/parse.h"
 
+#include "roost/cli/help.h"
+#include "roost/util/format.h"
+#include "roost/util/unicode.h"
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <fmt/format.h>
-
-#include "roost/cli/help.h"
-#include "roost/util/unicode.h"
 
 namespace roost::cli {
 namespace {
@@ -22,7 +21,7 @@ bool looks_like_option(const std::string& word) {
 Shape shape_of(const Parameter& parameter) {
     const std::string_view spelling = parameter.spelling;
     if (spelling.starts_with("--")) {
-        return {.name = std::string(spelling.substr(0, spelling.find(' '))), .takes_value = contains(spelling, " ")};
+        return {.name = std::string(spelling.substr(0, spelling.find(' '))), .takes_value = spelling.contains(" ")};
     }
     const bool optional = spelling.starts_with('[');
     const std::string_view bare = spelling.substr(optional ? 1 : 0);
@@ -30,14 +29,13 @@ Shape shape_of(const Parameter& parameter) {
             .positional = true,
             .takes_value = true,
             .optional = optional,
-            .repeated = contains(spelling, "...")};
+            .repeated = spelling.contains("...")};
 }
 
 std::optional<Arguments> parse_arguments(std::string_view name, const Verb& verb, Strings words) {
     const auto refuse = [&](const std::string& problem, const std::string& hint = "") {
         return Error(problem,
-                     hint.empty() ? fmt::format("Usage: {}\nSee `roost {} --help`.", usage_line(name, verb), name)
-                                  : hint,
+                     hint.empty() ? formatted("Usage: {}\nSee `roost {} --help`.", usage_line(name, verb), name) : hint,
                      Exit::usage);
     };
     CLI::App app;
@@ -72,7 +70,7 @@ std::optional<Arguments> parse_arguments(std::string_view name, const Verb& verb
         } else if (!options.contains(option) && option != "-h" && option != "--help") {
             Strings known;
             std::ranges::transform(options, std::back_inserter(known), [](const auto& row) { return row.first; });
-            throw refuse(fmt::format("{} has no option {}", name, option), did_you_mean(option, known));
+            throw refuse(formatted("{} has no option {}", name, option), did_you_mean(option, known));
         } else {
             option_words.push_back(*word);
             if (options.contains(*word) && options[*word].takes_value && word + 1 != words.end()) {
@@ -101,7 +99,7 @@ std::optional<Arguments> parse_arguments(std::string_view name, const Verb& verb
             std::count_if(shape + 1, positionals.end(), [](const Shape& later) { return !later.optional; });
         const auto spare = texts.end() - text - (shape->optional ? reserved : 0);
         if (spare <= 0 && !shape->optional) {
-            throw refuse(fmt::format("{} needs {}", name, shape->name));
+            throw refuse(formatted("{} needs {}", name, shape->name));
         }
         if (spare > 0) {
             const auto taken = shape->repeated ? spare : 1;
@@ -110,17 +108,18 @@ std::optional<Arguments> parse_arguments(std::string_view name, const Verb& verb
         }
     }
     if (text != texts.end()) {
-        const bool takes_prose = (!positionals.empty() && contains(Strings{"TASK", "TEXT"}, positionals.back().name)) ||
-                                 options.contains("--text");
-        throw refuse(fmt::format("{} did not expect \"{}\"{}", name, one_line(*text, 80),
-                                 takes_prose ? "; put quotes around text that has spaces" : ""));
+        const bool takes_prose =
+            (!positionals.empty() && std::ranges::contains(Strings{"TASK", "TEXT"}, positionals.back().name)) ||
+            options.contains("--text");
+        throw refuse(formatted("{} did not expect \"{}\"{}", name, one_line(*text, 80),
+                               takes_prose ? "; put quotes around text that has spaces" : ""));
     }
     const Arguments arguments(std::move(given));
     for (const Parameter& parameter : verb.parameters) {
         const std::string key = shape_of(parameter).name;
         for (const std::string& value : parameter.choices.empty() ? Strings{} : arguments.values(key)) {
-            if (!contains(parameter.choices, value)) {
-                throw refuse(fmt::format("{} cannot be \"{}\": it takes {}", key, value, join(parameter.choices, ", ")),
+            if (!std::ranges::contains(parameter.choices, value)) {
+                throw refuse(formatted("{} cannot be \"{}\": it takes {}", key, value, join(parameter.choices, ", ")),
                              did_you_mean(value, parameter.choices));
             }
         }

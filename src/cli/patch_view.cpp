@@ -1,9 +1,8 @@
 #include "roost/cli/patch_view.h"
 
-#include <fmt/format.h>
-
 #include "roost/util/console.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/interrupt.h"
 #include "roost/util/pager.h"
 #include "roost/util/process.h"
@@ -49,7 +48,7 @@ void open_viewer(const std::string& viewer, const fs::path& dir, const std::stri
                                  .dir = dir,
                                  .streams = Command::Streams::terminal});
     if (!outcome.ok() && !interrupted()) {
-        throw Error(fmt::format("the viewer `{}` failed with status {}", viewer, outcome.status),
+        throw Error(formatted("the viewer `{}` failed with status {}", viewer, outcome.status),
                     "Fix the `diff` key, or pipe the diff to a pager.");
     }
 }

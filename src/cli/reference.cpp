@@ -1,9 +1,8 @@
 #include "roost/cli/reference.h"
 
-#include <fmt/format.h>
-
 #include "roost/cli/help.h"
 #include "roost/config/adapter.h"
+#include "roost/util/format.h"
 #include "roost/util/version.h"
 
 namespace roost::cli {
@@ -35,22 +34,22 @@ std::string convert_spans(std::string_view text, std::string (*outside)(std::str
 std::string markdown_text(std::string_view text) {
     return convert_spans(
         text, [](std::string_view span) { return replace_all(replace_all(span, "<", "\\<"), "*", "\\*"); },
-        [](std::string_view span) { return fmt::format("`{}`", span); });
+        [](std::string_view span) { return formatted("`{}`", span); });
 }
 
 std::string markdown_terms(std::string_view title, const Terms& rows) {
     const auto cell = [](const std::string& text) { return replace_all(markdown_text(text), "|", "\\|"); };
-    std::string table = fmt::format("\n| {} | Meaning |\n|---|---|\n", title);
+    std::string table = formatted("\n| {} | Meaning |\n|---|---|\n", title);
     for (const auto& [name, meaning] : rows) {
-        table += fmt::format("| {} | {} |\n", cell(name), cell(meaning));
+        table += formatted("| {} | {} |\n", cell(name), cell(meaning));
     }
     return table;
 }
 
 constexpr Markup markdown{
-    [](int level, std::string_view title) { return fmt::format("\n{} {}\n", std::string(level + 1, '#'), title); },
+    [](int level, std::string_view title) { return formatted("\n{} {}\n", std::string(level + 1, '#'), title); },
     [](std::string_view text) { return "\n" + markdown_text(text) + "\n"; },
-    [](std::string_view lines) { return fmt::format("\n```sh\n{}\n```\n", trim(lines)); }, markdown_terms};
+    [](std::string_view lines) { return formatted("\n```sh\n{}\n```\n", trim(lines)); }, markdown_terms};
 
 /// Plain quotes and dashes, so that examples can be pasted; `\&` keeps a line from being read as a request.
 std::string roff_literal(std::string_view text) {
@@ -80,25 +79,25 @@ constexpr Markup roff{
         std::string shown(title);
         std::ranges::transform(shown, shown.begin(),
                                [&](char letter) { return level == 1 ? std::toupper(letter) : letter; });
-        return fmt::format("{} {}\n", level == 1 ? ".SH" : ".SS", shown);
+        return formatted("{} {}\n", level == 1 ? ".SH" : ".SS", shown);
     },
     [](std::string_view text) { return ".PP\n" + roff_text(text); },
     [](std::string_view lines) { return ".PP\n.RS 4\n.EX\n\\&" + roff_literal(trim(lines)) + "\n.EE\n.RE\n"; },
     roff_terms};
 
 std::string sentence(std::string_view text, const Strings& choices = {}) {
-    return fmt::format("{}{}{}", text, text.ends_with('.') ? "" : ".",
-                       choices.empty() ? "" : " Values: `" + join(choices, "`, `") + "`.");
+    return formatted("{}{}{}", text, text.ends_with('.') ? "" : ".",
+                     choices.empty() ? "" : " Values: `" + join(choices, "`, `") + "`.");
 }
 
 std::string verb_section(const Markup& markup, const VerbRow& row) {
     const Verb verb = row.describe();
     Terms parameters;
     for (const Parameter& parameter : verb.parameters) {
-        parameters.emplace_back(fmt::format("`{}`", parameter.spelling), sentence(parameter.help, parameter.choices));
+        parameters.emplace_back(formatted("`{}`", parameter.spelling), sentence(parameter.help, parameter.choices));
     }
     return markup.heading(2, row.name) + markup.paragraph("`" + usage_line(row.name, verb) + "`") +
-           markup.paragraph(trim(fmt::format("{} {}", sentence(verb.summary), verb.details))) +
+           markup.paragraph(trim(formatted("{} {}", sentence(verb.summary), verb.details))) +
            (parameters.empty() ? "" : markup.terms("Argument", parameters)) + markup.code(verb.example);
 }
 
@@ -128,9 +127,9 @@ Terms key_terms(const std::vector<config::Key<Target>>& keys) {
     for (const config::Key<Target>& key : keys) {
         const std::string value = config::show_key(key, defaults);
         const bool telling = !value.empty() && value != "\"\"" && value != "[]";
-        terms.emplace_back(fmt::format("`{}`", key.name), sentence(key.help, key.choices) +
-                                                              (telling ? " Default: `" + value + "`." : "") +
-                                                              (key.user_only ? " A project cannot set it." : ""));
+        terms.emplace_back(formatted("`{}`", key.name), sentence(key.help, key.choices) +
+                                                            (telling ? " Default: `" + value + "`." : "") +
+                                                            (key.user_only ? " A project cannot set it." : ""));
     }
     return terms;
 }
@@ -156,15 +155,15 @@ constexpr std::string_view generated = "<!-- Written by scripts/docs from the ta
 } // namespace
 
 std::string commands_page() {
-    return fmt::format("{}# Commands\n{}", generated, commands(markdown));
+    return formatted("{}# Commands\n{}", generated, commands(markdown));
 }
 
 std::string config_page() {
-    return fmt::format("{}# Configuration\n{}", generated, configuration(markdown, 1));
+    return formatted("{}# Configuration\n{}", generated, configuration(markdown, 1));
 }
 
 std::string man_page() {
-    return fmt::format(".TH ROOST 1 \"\" \"roost {}\" \"User Commands\"\n.nh\n.ad l\n", version()) +
+    return formatted(".TH ROOST 1 \"\" \"roost {}\" \"User Commands\"\n.nh\n.ad l\n", version()) +
            roff.heading(1, "Name") +
            "roost \\- run coding agents side by side in tmux, each in its own git worktree\n" +
            roff.heading(1, "Synopsis") + roff.paragraph("`roost` [`--host` NAME] [VERB] [ARGUMENTS]") +

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/fleet/lookup.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/workspace/tree_check.h"
 
@@ -58,9 +57,9 @@ Strings remarks(const Rows& rows, bool done) {
             lines.push_back(done ? line : "keeping" + line.substr(line.find(' ')));
         }
         if (!row.trashed.empty()) {
-            lines.push_back(fmt::format("{}: {} {} to the trash", row.id,
-                                        workspace::name_files(row.trashed, "ignored file", 20),
-                                        done ? "went" : "would go"));
+            lines.push_back(formatted("{}: {} {} to the trash", row.id,
+                                      workspace::name_files(row.trashed, "ignored file", 20),
+                                      done ? "went" : "would go"));
         }
     }
     return lines;
@@ -82,7 +81,7 @@ std::size_t count_removed(const Rows& rows) {
 Exit print_undo_hint(const Rows& rows) {
     std::fflush(stdout);
     if (const std::size_t count = count_removed(rows); count > 0) {
-        terminal_console().note(fmt::format("`roost undo` brings {} back.", count == 1 ? "it" : "them"));
+        terminal_console().note(formatted("`roost undo` brings {} back.", count == 1 ? "it" : "them"));
     }
     return std::ranges::any_of(rows, &Removal::failed) ? Exit::failed : Exit::done;
 }
@@ -91,7 +90,7 @@ Exit print_undo_hint(const Rows& rows) {
 Exit print_differences(const Rows& planned, const Rows& rows) {
     const Strings known = remarks(planned, true);
     for (const std::string& line : remarks(rows, true)) {
-        if (!contains(known, line)) {
+        if (!std::ranges::contains(known, line)) {
             print_line(line);
         }
     }
@@ -106,7 +105,7 @@ Exit ask_and_remove(const fleet::RemovalPlan& plan, std::string_view verb, bool 
     } else if (can_ask()) {
         console.note(rows_table(plan.rows, false) + join(remarks(plan.rows, false), "\n"));
     }
-    const auto agreed = console.confirm(fmt::format("Remove {}?", count_of(count_removed(plan.rows), "agent")), false);
+    const auto agreed = console.confirm(formatted("Remove {}?", count_of(count_removed(plan.rows), "agent")), false);
     if (agreed == true) {
         const Rows rows = fleet::carry_out(plan, console);
         return json ? print_outcome(rows, true) : print_differences(plan.rows, rows);
@@ -139,7 +138,7 @@ Exit plan_and_remove(fleet::RemovalRequest::Kind kind, const Arguments& argument
     std::ranges::transform(request.ids, request.ids.begin(), fleet::resolve_id);
     const fleet::RemovalPlan plan = fleet::plan_removal(request, terminal_console());
     if (plan.rows.empty()) {
-        terminal_console().note(fmt::format("Nothing to {}.", verb));
+        terminal_console().note(formatted("Nothing to {}.", verb));
     }
     if (arguments.has("--dry-run")) {
         print_plan(plan.rows, json);
@@ -166,7 +165,7 @@ bool can_ask() {
 
 void refuse_unasked(std::string_view verb) {
     throw Error("nothing was changed: there is no terminal to ask at",
-                fmt::format("Run `roost {} --force` to go ahead.", verb), Exit::blocked);
+                formatted("Run `roost {} --force` to go ahead.", verb), Exit::blocked);
 }
 
 } // namespace roost::cli

@@ -2,13 +2,12 @@
 
 #include <set>
 
-#include <fmt/format.h>
-
 #include "roost/cli/forward.h"
 #include "roost/cli/parse.h"
 #include "roost/fleet/lookup.h"
 #include "roost/fleet/remote.h"
 #include "roost/ipc/client.h"
+#include "roost/util/format.h"
 
 namespace roost::cli {
 namespace {
@@ -70,7 +69,7 @@ bool may_set_host_key() {
     const Strings lines = split(read_file_if_present(config::user_config_file(), max_config).value_or(""), '\n');
     return std::ranges::any_of(lines, [](std::string_view line) {
         const std::string_view key = line.substr(0, line.find_first_of("=[#"));
-        return contains(key, "host");
+        return key.contains("host");
     });
 }
 
@@ -78,10 +77,11 @@ bool may_set_host_key() {
 /// whatever an agent or a hook runs. A program may call `emit` for an agent from outside its pane.
 std::string default_host(const VerbRow* row, const Strings& words) {
     if (row == nullptr ||
-        contains(Strings{"dashboard", "statusline", "daemon", "doctor", "completion", "emit"}, row->name)) {
+        std::ranges::contains(Strings{"dashboard", "statusline", "daemon", "doctor", "completion", "emit"},
+                              row->name)) {
         return here;
     }
-    if (!may_set_host_key() || !fleet::calling_agent().empty() || contains(words, "--help") ||
+    if (!may_set_host_key() || !fleet::calling_agent().empty() || std::ranges::contains(words, "--help") ||
         (row->name == "attach" && named_agents(*row, words).empty())) {
         return here;
     }
@@ -96,8 +96,7 @@ std::set<std::string> hosts_of(const std::string& option, const Strings& ids, co
     for (const std::string& id : ids) {
         const auto agent = fleet::split_remote_id(id);
         if (agent && (agent->host.empty() || agent->id.empty())) {
-            throw Error(fmt::format("\"{}\" names no agent", id), "Write HOST:ID, as `roost ls` shows it.",
-                        Exit::usage);
+            throw Error(formatted("\"{}\" names no agent", id), "Write HOST:ID, as `roost ls` shows it.", Exit::usage);
         }
         if (agent || option.empty()) {
             hosts.insert(agent ? agent->host : default_host(row, words));
@@ -130,18 +129,18 @@ std::optional<int> route_to_host(Strings& words) {
     const VerbRow* row = words.empty() ? nullptr : find_verb_row(words[0]);
     if (row != nullptr && row->topic == Topic::internal) {
         if (!option.empty() && option != here) {
-            throw Error(fmt::format("{} works only on the machine that it is run on", row->name),
-                        fmt::format("Run it on {} itself.", option), Exit::usage);
+            throw Error(formatted("{} works only on the machine that it is run on", row->name),
+                        formatted("Run it on {} itself.", option), Exit::usage);
         }
         return std::nullopt;
     }
-    const bool has_colon = std::ranges::any_of(words, [](const std::string& word) { return contains(word, ":"); });
+    const bool has_colon = std::ranges::any_of(words, [](const std::string& word) { return word.contains(":"); });
     const Strings ids = row != nullptr && has_colon ? named_agents(*row, words) : Strings{};
     const std::set<std::string> hosts = hosts_of(option, ids, row, words);
     if (hosts.size() > 1) {
         if (words[0] != "wait" || !option.empty()) {
-            throw Error(fmt::format("{} works on one host at a time, and was given {}", words[0],
-                                    join({hosts.begin(), hosts.end()}, " and ")),
+            throw Error(formatted("{} works on one host at a time, and was given {}", words[0],
+                                  join({hosts.begin(), hosts.end()}, " and ")),
                         "Run it once for each.", Exit::usage);
         }
         name_as_listed(words, ids, default_host(row, words));
@@ -159,7 +158,7 @@ std::optional<int> route_to_host(Strings& words) {
         if (words == given || words[0] != "status" || !is_listed(ids.at(0))) {
             throw;
         }
-        terminal_console().warn(fmt::format("{}; this is its last known state", error.what()));
+        terminal_console().warn(formatted("{}; this is its last known state", error.what()));
         words = given;
         return std::nullopt;
     }

@@ -3,9 +3,8 @@
 #include <charconv>
 #include <cmath>
 
-#include <fmt/format.h>
-
 #include "roost/util/files.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/util/unicode.h"
 
@@ -24,7 +23,7 @@ Strings Arguments::values(std::string_view name) const {
 std::int64_t Arguments::count(std::string_view name, std::int64_t fallback) const {
     const auto number = has(name) ? parse_integer(value(name)) : fallback;
     if (!number || (has(name) && (*number < 0 || *number > std::numeric_limits<int>::max()))) {
-        throw Error(fmt::format("{} takes a whole number, not \"{}\"", name, value(name)), "", Exit::usage);
+        throw Error(formatted("{} takes a whole number, not \"{}\"", name, value(name)), "", Exit::usage);
     }
     return *number;
 }
@@ -38,7 +37,7 @@ Duration Arguments::duration(std::string_view name) const {
     double amount = -1;
     const auto unit = units.find(std::from_chars(text.data(), text.data() + text.size(), amount).ptr);
     if (unit == units.end() || !(amount >= 0 && amount < 1e9)) {
-        throw Error(fmt::format("{} takes seconds, or a time such as 5m, not \"{}\"", name, text), "", Exit::usage);
+        throw Error(formatted("{} takes seconds, or a time such as 5m, not \"{}\"", name, text), "", Exit::usage);
     }
     // Zero would mean no limit.
     return std::max(1ms, Duration(std::llround(amount * unit->second)));
@@ -48,7 +47,7 @@ void Arguments::at_most_one_of(const Strings& names) const {
     Strings given;
     std::ranges::copy_if(names, std::back_inserter(given), [&](const std::string& name) { return has(name); });
     if (given.size() > 1) {
-        throw Error(fmt::format("{} and {} cannot be used together", given[0], given[1]), "", Exit::usage);
+        throw Error(formatted("{} and {} cannot be used together", given[0], given[1]), "", Exit::usage);
     }
 }
 
@@ -97,7 +96,7 @@ void print_json_text(std::string_view json) {
     for (std::size_t at = json.find('\xc2'); at < json.size() - 1; at = json.find('\xc2')) {
         const auto code = static_cast<unsigned char>(json[at + 1]);
         print(json.substr(0, at));
-        print(code < 0xa0 ? fmt::format("\\u{:04x}", code) : std::string(json.substr(at, 2)));
+        print(code < 0xa0 ? formatted("\\u{:04x}", code) : std::string(json.substr(at, 2)));
         json.remove_prefix(at + 2);
     }
     print(json);

@@ -19,7 +19,7 @@ void check_patterns(const Value& value) {
     }
 }
 
-template <std::map<std::string, std::string> Adapter::*field>
+template <std::map<std::string, std::string> Adapter::* field>
 void read_variables(Adapter& adapter, const Value& table) {
     for (const Value& variable : table.as_table()) {
         (adapter.*field)[variable.key] = variable.as_string();
@@ -130,7 +130,9 @@ Adapter find_adapter(const Settings& settings, const std::string& name) {
 
 Strings agent_names(const Settings& settings) {
     Strings names = builtin_adapters();
-    const auto add = [&](const std::string& name) { append(names, contains(names, name) ? Strings{} : Strings{name}); };
+    const auto add = [&](const std::string& name) {
+        append(names, std::ranges::contains(names, name) ? Strings{} : Strings{name});
+    };
     add(default_agent(settings));
     for (const auto& [name, layers] : settings.agents) {
         add(name);

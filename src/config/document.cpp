@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 
 namespace roost::config {
 namespace {
 
 Value convert(const toml::node& node, std::string_view key, const std::string& name) {
-    Value value{.key = std::string(key), .place = fmt::format("{}:{}", name, node.source().begin.line)};
+    Value value{.key = std::string(key), .place = formatted("{}:{}", name, node.source().begin.line)};
     if (const auto* text = node.as_string()) {
         value.type = Value::Type::string;
         value.text = text->get();
@@ -43,11 +43,11 @@ Value convert(const toml::node& node, std::string_view key, const std::string& n
 } // namespace
 
 void Value::reject(const std::string& problem, const std::string& hint) const {
-    throw Error(fmt::format("{}: `{}` {}", place, key, problem), hint);
+    throw Error(formatted("{}: `{}` {}", place, key, problem), hint);
 }
 
 const std::string& Value::as_string() const {
-    if (type != Type::string || contains(text, std::string_view("\0", 1))) {
+    if (type != Type::string || text.contains(std::string_view("\0", 1))) {
         reject("must be text in quotes");
     }
     return text;
@@ -96,8 +96,8 @@ Value parse_document(std::string_view toml, const std::string& name) {
     try {
         return convert(toml::parse(toml), "", name);
     } catch (const toml::parse_error& error) {
-        const bool encoding = contains(to_lower(error.description()), "utf-8");
-        throw Error(fmt::format("{}:{}: {}", name, error.source().begin.line, error.description()),
+        const bool encoding = to_lower(error.description()).contains("utf-8");
+        throw Error(formatted("{}:{}: {}", name, error.source().begin.line, error.description()),
                     encoding ? "Save the file as UTF-8." : "");
     }
 }
@@ -108,7 +108,7 @@ std::string to_toml(std::string_view text) {
         if (c == '"' || c == '\\') {
             quoted += {'\\', c};
         } else if (static_cast<unsigned char>(c) < 0x20 || c == 0x7f) {
-            quoted += fmt::format("\\u{:04x}", static_cast<int>(c));
+            quoted += formatted("\\u{:04x}", static_cast<int>(c));
         } else {
             quoted += c;
         }

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <cmath>
 
-#include <fmt/format.h>
+#include "roost/util/format.h"
 
 namespace roost::config {
 
@@ -29,8 +29,8 @@ void read_value(Size& field, const Value& value) {
     const char* unit_start = std::from_chars(text.data(), text.data() + text.size(), amount).ptr;
     const std::string unit = to_lower(trim(unit_start));
     const std::size_t power = unit.empty() ? 0 : std::string_view("bkmgt").find(unit[0]);
-    const bool known =
-        power != std::string_view::npos && (unit.size() < 2 || contains(Strings{"b", "ib"}, unit.substr(1)));
+    const bool known = power != std::string_view::npos &&
+                       (unit.size() < 2 || std::ranges::contains(Strings{"b", "ib"}, unit.substr(1)));
     const double bytes = known ? amount * std::pow(1024.0, power) : -1;
     if (!(bytes >= 0 && bytes < 1e18)) {
         value.reject(R"(must be a size, such as "512M" or "8G")");
@@ -56,14 +56,14 @@ std::string show_value(const Strings& field) {
 
 std::string show_value(Size field) {
     constexpr std::int64_t megabyte = 1 << 20;
-    return field.bytes > 0 && field.bytes % megabyte == 0 ? fmt::format("\"{}M\"", field.bytes / megabyte)
+    return field.bytes > 0 && field.bytes % megabyte == 0 ? formatted("\"{}M\"", field.bytes / megabyte)
                                                           : std::to_string(field.bytes);
 }
 
 void check_choices(const Value& value, const Strings& choices) {
     for (const std::string& given : choices.empty() ? Strings{} : value.as_strings()) {
-        if (!contains(choices, given)) {
-            value.reject(fmt::format("cannot be \"{}\": it takes {}", given, join(choices, ", ")),
+        if (!std::ranges::contains(choices, given)) {
+            value.reject(formatted("cannot be \"{}\": it takes {}", given, join(choices, ", ")),
                          did_you_mean(given, choices));
         }
     }

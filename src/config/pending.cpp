@@ -16,7 +16,7 @@ bool is_pending(const fs::path& project, const Strings& keys) {
     }
     try {
         return std::ranges::any_of(parse_document(text->second, text->first).items,
-                                   [&](const Value& value) { return contains(keys, value.key); });
+                                   [&](const Value& value) { return std::ranges::contains(keys, value.key); });
     } catch (const Error&) {
         return true;
     }

@@ -1,8 +1,7 @@
 #include "roost/config/project.h"
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/text.h"
 
@@ -19,7 +18,7 @@ fs::path allowance_file(const fs::path& project) {
 std::string allowance_text(const fs::path& project, const ProjectFiles& files) {
     std::string text = project.string() + "\n";
     for (const auto& [name, content] : files.contents) {
-        text += fmt::format("{} {} {}\n{}\n", name.size(), content.size(), name, content);
+        text += formatted("{} {} {}\n{}\n", name.size(), content.size(), name, content);
     }
     return text;
 }

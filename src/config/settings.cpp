@@ -1,9 +1,8 @@
 #include "roost/config/settings.h"
 
-#include <fmt/format.h>
-
 #include "roost/config/adapter.h"
 #include "roost/config/project.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
 namespace roost::config {
@@ -119,9 +118,9 @@ Settings load_settings(const fs::path& project) {
             apply_table(setting_keys(), parse_document(text->second, show_path(folder / text->first)), settings, false);
         }
     } else if (!files.contents.empty()) {
-        settings.notice = fmt::format("ignoring the config and hooks in {}: they are new or changed. Read them, then "
-                                      "run `roost allow` there",
-                                      show_path(folder));
+        settings.notice = formatted("ignoring the config and hooks in {}: they are new or changed. Read them, then "
+                                    "run `roost allow` there",
+                                    show_path(folder));
     }
     return settings;
 }

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include <fmt/format.h>
+#include "roost/util/format.h"
 
 namespace roost::config {
 namespace {
@@ -14,7 +14,7 @@ constexpr std::size_t npos = std::string_view::npos;
 
 bool is_secret_name(std::string_view name) {
     const std::string plain = replace_all(to_lower(name), "-", "_");
-    const auto holds = [&](std::string_view part) { return contains(plain, part); };
+    const auto holds = [&](std::string_view part) { return plain.contains(part); };
     const auto ends = [&](std::string_view part) { return ("_" + plain).ends_with(part); };
     return std::ranges::any_of(std::array{"secret", "passw", "passphrase", "credential", "authorization", "_key_"},
                                holds) ||
@@ -131,7 +131,7 @@ std::string show_table(const std::string& heading, const std::vector<Value>& lay
     }
     std::string text = heading.empty() ? "" : "\n[" + heading + "]\n";
     for (const Value* value : values) {
-        text += fmt::format("{} = {}\n", show_key_name(value->key), show(*value));
+        text += formatted("{} = {}\n", show_key_name(value->key), show(*value));
     }
     return text;
 }
@@ -141,7 +141,7 @@ Value table_of(const std::vector<Key<Target>>& keys, const Target& target) {
     std::string text;
     for (const Key<Target>& key : keys) {
         if (const std::string value = show_key(key, target); !value.empty()) {
-            text += fmt::format("{} = {}\n", key.name, value);
+            text += formatted("{} = {}\n", key.name, value);
         }
     }
     return parse_document(text, "the config");
@@ -174,7 +174,7 @@ std::string settings_snapshot(const Settings& settings) {
     }
     text += settings.groups.empty() ? "" : "\n[groups]\n";
     for (const auto& [name, projects] : settings.groups) {
-        text += fmt::format("{} = {}\n", show_key_name(name), to_toml(projects));
+        text += formatted("{} = {}\n", show_key_name(name), to_toml(projects));
     }
     return text;
 }

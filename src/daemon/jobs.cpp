@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <thread>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/platform.h"
 
 namespace roost::daemon {
@@ -59,7 +58,7 @@ void Jobs::start(const std::string& name) {
     const auto finish = [this, name, job = std::move(job)](const Outcome& outcome) {
         m_slots_taken -= job.mostly_waits ? 0 : 1;
         if (!outcome.ok()) {
-            loop::guarded([&] { throw Error(fmt::format("the job {} failed: {}", job.args.at(0), outcome.reason())); });
+            loop::guarded([&] { throw Error(formatted("the job {} failed: {}", job.args.at(0), outcome.reason())); });
         }
         if (job.done) {
             loop::guarded([&] { job.done(outcome); });

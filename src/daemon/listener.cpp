@@ -1,8 +1,7 @@
 #include "roost/daemon/listener.h"
 
-#include <fmt/format.h>
-
 #include "roost/ipc/connection.h"
+#include "roost/util/format.h"
 #include "roost/util/platform.h"
 
 namespace roost::daemon {
@@ -35,7 +34,7 @@ loop::Callback Peer::guard(loop::Callback step) {
         } catch (const Error& error) {
             self->fail(error);
         } catch (const std::exception& error) {
-            self->fail(Error(fmt::format("the daemon could not serve the request: {}", error.what())));
+            self->fail(Error(formatted("the daemon could not serve the request: {}", error.what())));
         }
     };
 }
@@ -99,7 +98,7 @@ void Listener::serve(std::string_view line, const PeerPtr& peer) {
         const std::string op = string_at(request, "op");
         const auto handler = m_handlers.find(op);
         if (handler == m_handlers.end()) {
-            throw Error(fmt::format("the running daemon does not know the request \"{}\"", op),
+            throw Error(formatted("the running daemon does not know the request \"{}\"", op),
                         "Run `roost daemon stop`, then try again; agents keep running.");
         }
         peer->m_awaits_reply = true;

@@ -5,9 +5,8 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/store/record.h"
+#include "roost/util/format.h"
 #include "roost/util/platform.h"
 
 namespace roost::daemon {
@@ -56,8 +55,8 @@ void run_sink(const fs::path& record_folder) {
             const std::size_t room = command_log_limit - total;
             total += piece.size();
             if (total > command_log_limit) {
-                piece = fmt::format("{}\n[output past {} is not kept]\n", piece.substr(0, room),
-                                    format_size(command_log_limit));
+                piece = formatted("{}\n[output past {} is not kept]\n", piece.substr(0, room),
+                                  format_size(command_log_limit));
             }
             loop::guarded([&] { write_all(log.get(), piece, log_name); });
         }

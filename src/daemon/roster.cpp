@@ -1,8 +1,7 @@
 #include "roost/daemon/roster.h"
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 
 namespace roost::daemon {
 namespace {
@@ -101,7 +100,7 @@ Agent& Roster::get(const std::string& id) {
     if (m_damaged.contains(id)) {
         throw Error(m_damaged.at(id));
     }
-    throw Error(fmt::format("no agent is called {}", id), "List the agents with `roost ls`.");
+    throw Error(formatted("no agent is called {}", id), "List the agents with `roost ls`.");
 }
 
 const agents::Rules& Roster::rules(Agent& agent) {
@@ -119,7 +118,7 @@ void Roster::read_events(Agent& agent) {
     for (const store::Event& event : events) {
         store::Status next = agents::after_event(agent.status, rules(agent), event);
         next.events_read = event.end;
-        set_status(agent, std::move(next), fmt::format("{} {}", event.source, event.name));
+        set_status(agent, std::move(next), formatted("{} {}", event.source, event.name));
         tell(m_event_observers, agent, event);
     }
 }

@@ -176,7 +176,7 @@ void ServerTracker::apply(const tmux::Reply& reply, const std::set<std::string>&
     if (!reply.ok || reply.output != m_settled_output || expected_runs != m_live_runs) {
         m_settled_output.clear();
         tmux::Listing listing = tmux::parse_listing(reply.output);
-        const bool has_no_session = listing.server_pid != 0 && contains(reply.error, "no current");
+        const bool has_no_session = listing.server_pid != 0 && reply.error.contains("no current");
         m_problem = reply.ok || reply.server_gone || has_no_session ? "" : reply.error;
         if (!m_problem.empty()) {
             return;

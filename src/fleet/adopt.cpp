@@ -1,7 +1,5 @@
 #include "roost/fleet/adopt.h"
 
-#include <fmt/format.h>
-
 #include "roost/config/adapter.h"
 #include "roost/fleet/claim.h"
 #include "roost/fleet/ports.h"
@@ -9,6 +7,7 @@
 #include "roost/ipc/client.h"
 #include "roost/store/projects.h"
 #include "roost/tmux/server.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/platform.h"
 #include "roost/util/unicode.h"
@@ -47,7 +46,7 @@ std::optional<store::Record> owner_of(const fs::path& checkout) {
 
 store::Record save_adopted(store::Record record, const std::string& name) {
     if (!name.empty() && path_taken(store::record_dir(name))) {
-        throw Error(fmt::format("an agent is already called {}", name), "Choose another --name.");
+        throw Error(formatted("an agent is already called {}", name), "Choose another --name.");
     }
     const std::string label = slug((record.tree ? record.tree->path : record.dir).filename().native(), 40);
     record.id = name.empty() ? (label.empty() ? "adopted" : label) : name;
@@ -65,7 +64,8 @@ std::string recognise_agent(const config::Settings& settings, pid_t pane_pid) {
     }
     const Strings names = config::agent_names(settings);
     const auto found = std::ranges::find_if(names, [&](const std::string& name) {
-        return contains(programs, fs::path(config::find_adapter(settings, name).command.front()).stem().native());
+        return std::ranges::contains(programs,
+                                     fs::path(config::find_adapter(settings, name).command.front()).stem().native());
     });
     return found != names.end() ? *found : "shell";
 }
@@ -75,11 +75,11 @@ pid_t free_pane_process(const std::string& pane) {
     const tmux::Reply reply = tmux::ask(socket, {{"display", "-p", "-t", pane, "#{?pane_dead,,#{pane_pid}}"}});
     const auto pid = parse_integer(trim(reply.output));
     if (!reply.ok || !pid) {
-        throw Error(fmt::format("cannot adopt {}: tmux has no such live pane", pane), "`tmux list-panes -a` has them.");
+        throw Error(formatted("cannot adopt {}: tmux has no such live pane", pane), "`tmux list-panes -a` has them.");
     }
     for (const store::AgentView& agent : ipc::list_live_agents()) {
         if (agent.pane == pane && agent.socket == socket) {
-            throw Error(fmt::format("the pane {} is already the agent {}", pane, agent.id));
+            throw Error(formatted("the pane {} is already the agent {}", pane, agent.id));
         }
     }
     return static_cast<pid_t>(*pid);
@@ -91,7 +91,7 @@ store::Record describe_pane(const std::string& pane, const std::string& agent) {
         platform::process_directory(platform::process_info(pid).value_or(platform::ProcessInfo{}).foreground_group);
     store::Record record{.dir = dir.empty() ? platform::process_directory(pid) : dir};
     if (!fs::is_directory(record.dir)) {
-        throw Error(fmt::format("cannot adopt {}: its folder is gone or cannot be read", pane));
+        throw Error(formatted("cannot adopt {}: its folder is gone or cannot be read", pane));
     }
     const auto repository = git::find_repository(record.dir);
     const config::Settings settings = config::load_settings(repository ? repository->project : "");
@@ -132,12 +132,12 @@ store::Record enlist(store::Record record) {
 
 store::Record adopt_tree(const fs::path& path, const std::string& name, const std::string& agent) {
     if (!fs::is_directory(path)) {
-        throw Error(fmt::format("cannot adopt {}: there is no such folder", show_path(path)),
+        throw Error(formatted("cannot adopt {}: there is no such folder", show_path(path)),
                     "Give the path of a git worktree, or a pane's id such as %12.");
     }
     const auto repository = git::find_repository(path);
     if (!repository || !in_linked_tree(*repository)) {
-        throw Error(fmt::format("cannot adopt {}: it is not a linked git worktree", show_path(fs::canonical(path))),
+        throw Error(formatted("cannot adopt {}: it is not a linked git worktree", show_path(fs::canonical(path))),
                     "`git worktree list` has them. `roost new --no-worktree` starts an agent in a folder as it is.");
     }
     const FileLock lock = git::lock_repository(repository->common_dir);

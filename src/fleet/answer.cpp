@@ -1,12 +1,11 @@
 #include <thread>
 
-#include <fmt/format.h>
-
 #include "roost/agents/question.h"
 #include "roost/agents/typing.h"
 #include "roost/fleet/keyboard.h"
 #include "roost/fleet/turns.h"
 #include "roost/ipc/client.h"
+#include "roost/util/format.h"
 
 namespace roost::fleet {
 namespace {
@@ -14,13 +13,13 @@ namespace {
 using Look = Keyboard::Look;
 using store::State;
 
-constexpr Duration patience = 10s;
-constexpr Duration settle = 200ms;
+constexpr Duration reaction_limit = 10s;
+constexpr Duration step_gap = 200ms;
 constexpr Duration tick_span = 3s;
 constexpr Duration deaf_span = 400ms; // a dialog that has just opened ignores keys, against accidents
 
 Error not_answered(const std::string& id, const std::string& why) {
-    return Error(fmt::format("not answered: {}", why), fmt::format("Look at it with `roost attach {}`.", id));
+    return Error(formatted("not answered: {}", why), formatted("Look at it with `roost attach {}`.", id));
 }
 
 /// Moves to the choice, and makes sure that it is marked in the same question.
@@ -30,17 +29,16 @@ void move_to_choice(const Keyboard& keyboard, const agents::Question& question, 
         const agents::Question& shown = look.question;
         return look.reading.question && shown.text == question.text && shown.selected == reply.target;
     };
-    if (reply.target && !keyboard.await(marked, patience)) {
-        throw not_answered(keyboard.id(), fmt::format("{} did not move to that choice", keyboard.id()));
+    if (reply.target && !keyboard.await(marked, reaction_limit)) {
+        throw not_answered(keyboard.id(), formatted("{} did not move to that choice", keyboard.id()));
     }
-    std::this_thread::sleep_for(reply.target || reply.moves.empty() ? 0ms : settle);
+    std::this_thread::sleep_for(reply.target || reply.moves.empty() ? 0ms : step_gap);
 }
 
 /// Waits until the daemon has seen what the keys did, so that the next command does not meet the old state.
 void await_status(const std::string& id, const std::function<bool(const store::AgentView&)>& wanted) {
     ipc::wake(id);
-    ipc::wait_until(
-        {id}, [&](const auto& agents) { return wanted(agents[0]); }, 3s);
+    ipc::wait_until({id}, [&](const auto& agents) { return wanted(agents[0]); }, 3s);
 }
 
 void await_reaction(const Keyboard& keyboard, const store::AgentView& agent, const agents::Question& question) {
@@ -55,13 +53,13 @@ void await_reaction(const Keyboard& keyboard, const store::AgentView& agent, con
     };
     bool reacted = true;
     try {
-        reacted = keyboard.await(moved_on, patience).has_value();
+        reacted = keyboard.await(moved_on, reaction_limit).has_value();
     } catch (const Error&) {
         // The answer may have been to leave.
     }
     if (!reacted) {
-        throw Error(fmt::format("the keys were pressed, but {} shows the same question", agent.id),
-                    fmt::format("Look at it with `roost attach {}`.", agent.id));
+        throw Error(formatted("the keys were pressed, but {} shows the same question", agent.id),
+                    formatted("Look at it with `roost attach {}`.", agent.id));
     }
     await_status(agent.id, [&](const store::AgentView& later) {
         return later.since != agent.since || later.question != agent.question || now() > ticks_count;
@@ -74,17 +72,17 @@ void answer(const std::string& id, const std::string& choice) {
     const FileLock lock(keyboard_lock(id));
     const store::AgentView agent = ipc::get_agent(id, true);
     if (agent.state != State::waiting) {
-        throw Error(fmt::format("{} is not asking anything: it is {}", id, store::name_of(agent.state)),
-                    fmt::format("Give it a turn with `roost send {} TEXT`.", id));
+        throw Error(formatted("{} is not asking anything: it is {}", id, store::name_of(agent.state)),
+                    formatted("Give it a turn with `roost send {} TEXT`.", id));
     }
     const std::string words = agents::typeable(choice);
-    if (words.empty() || contains(words, "\n")) {
+    if (words.empty() || words.contains("\n")) {
         throw Error("an answer is one line of text", "Give a number, y, n, esc or a few words.", Exit::usage);
     }
     const Keyboard keyboard(id);
     const Look look = keyboard.without_escape(keyboard.look());
     if (!look.reading.question && !agent.choices.empty()) {
-        throw not_answered(id, fmt::format("the question of {} has gone", id));
+        throw not_answered(id, formatted("the question of {} has gone", id));
     }
     const agents::Question& question = look.question;
     const agents::Reply reply = agents::plan_reply(keyboard.rules(), question, words);
@@ -94,9 +92,9 @@ void answer(const std::string& id, const std::string& choice) {
     keyboard.announce(agents::Typing::answer);
     keyboard.press(reply.keys);
     if (!reply.words.empty()) {
-        std::this_thread::sleep_for(reply.keys.empty() ? 0ms : settle);
+        std::this_thread::sleep_for(reply.keys.empty() ? 0ms : step_gap);
         keyboard.type(reply.words, look);
-        std::this_thread::sleep_for(look.collects_lines ? 0ms : settle);
+        std::this_thread::sleep_for(look.collects_lines ? 0ms : step_gap);
         keyboard.press({"Enter"});
     }
     if (!look.reading.question) {
@@ -109,7 +107,7 @@ bool interrupt(const std::string& id) {
     const FileLock lock(keyboard_lock(id));
     const store::AgentView agent = ipc::get_agent(id, true);
     if (!store::is_live(agent.state)) {
-        throw Error(fmt::format("{} is {}, so there is nothing to interrupt", id, store::name_of(agent.state)));
+        throw Error(formatted("{} is {}, so there is nothing to interrupt", id, store::name_of(agent.state)));
     }
     const Keyboard keyboard(id);
     const Look before = keyboard.look();
@@ -124,12 +122,12 @@ bool interrupt(const std::string& id) {
         return true;
     }
     const auto stopped = [](const Look& look) { return look.reading.input && !look.reading.working; };
-    if (!keyboard.await(stopped, patience)) {
-        throw Error(fmt::format("{} is still at work", id),
-                    fmt::format("Try again, or end it with `roost kill {}`.", id));
+    if (!keyboard.await(stopped, reaction_limit)) {
+        throw Error(formatted("{} is still at work", id), formatted("Try again, or end it with `roost kill {}`.", id));
     }
     // Some programs put an unanswered or queued turn back into the box, where it would block the next one.
-    if (before.reading.input && !before.draft && keyboard.await([](const Look& look) { return look.draft; }, settle)) {
+    if (before.reading.input && !before.draft &&
+        keyboard.await([](const Look& look) { return look.draft; }, step_gap)) {
         keyboard.press(keyboard.rules().adapter.clear);
     }
     await_status(id, [&](const store::AgentView&) { return agents::turn_is_over(store::load_status(id)); });

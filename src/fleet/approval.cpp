@@ -1,13 +1,12 @@
 #include <array>
 #include <atomic>
 
-#include <fmt/format.h>
-
 #include "roost/fleet/consent.h"
 #include "roost/fleet/limits.h"
 #include "roost/fleet/lookup.h"
 #include "roost/tmux/server.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 
 namespace roost::fleet {
 namespace {
@@ -40,17 +39,17 @@ void require_approval(const config::Settings& settings, Act act, const std::stri
         return;
     }
     if (const auto record = store::find_record(caller); record && !record->parent.empty()) {
-        throw Error(fmt::format("{} may not {}: it is a child of {}", caller, what, record->parent),
+        throw Error(formatted("{} may not {}: it is a child of {}", caller, what, record->parent),
                     "Leave that to the parent. `roost sub TASK` starts an agent in this folder.", Exit::blocked);
     }
-    if (act == Act::make_tree && !contains(settings.approve, "create")) {
+    if (act == Act::make_tree && !std::ranges::contains(settings.approve, "create")) {
         return;
     }
     const fs::path socket = store::load_status(caller).place.socket;
     const Consent consent =
-        ask_person(socket.empty() ? tmux::caller_socket() : socket, fmt::format("Agent {} wants to {}.", caller, what));
+        ask_person(socket.empty() ? tmux::caller_socket() : socket, formatted("Agent {} wants to {}.", caller, what));
     if (consent != Consent::given) {
-        throw Error(fmt::format("{} may not {}: {}", caller, what, why_not(consent)),
+        throw Error(formatted("{} may not {}: {}", caller, what, why_not(consent)),
                     "A person can run the same command outside the agent's pane.", Exit::blocked);
     }
 }

@@ -2,13 +2,12 @@
 
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/fleet/lifecycle.h"
 #include "roost/fleet/remote.h"
 #include "roost/ipc/client.h"
 #include "roost/remote/relay.h"
 #include "roost/tmux/listing.h"
+#include "roost/util/format.h"
 
 namespace roost::fleet {
 namespace {
@@ -128,8 +127,8 @@ void attach(const std::string& id, Console& console, const Viewer& viewer) {
     }
     AgentView agent = ipc::get_agent(id);
     if (store::is_finished(agent.state)) {
-        throw Error(fmt::format("{} has ended ({}), so it has no pane", id, store::name_of(agent.state)),
-                    fmt::format("See `roost logs {0}`, or bring it back with `roost resume {0}`.", id));
+        throw Error(formatted("{} has ended ({}), so it has no pane", id, store::name_of(agent.state)),
+                    formatted("See `roost logs {0}`, or bring it back with `roost resume {0}`.", id));
     }
     if (remote::show_to_caller(id)) {
         return;
@@ -138,15 +137,15 @@ void attach(const std::string& id, Console& console, const Viewer& viewer) {
     const bool same_server = agent.state == State::parked || agent.socket == tmux::caller_socket();
     const bool switching = same_server && here.client();
     if (!switching && isatty(0) == 0) {
-        throw Error(fmt::format("cannot show {}: there is no terminal, and no tmux client to switch", id),
-                    fmt::format("Run `roost attach {}` at a terminal.", id));
+        throw Error(formatted("cannot show {}: there is no terminal, and no tmux client to switch", id),
+                    formatted("Run `roost attach {}` at a terminal.", id));
     }
     if (agent.state == State::parked) {
         agent = resume(id, "", console);
     }
     if (agent.pane.empty()) {
-        throw Error(fmt::format("{} has no pane: it is {}", id, store::name_of(agent.state)),
-                    fmt::format("See `roost status {}`.", id));
+        throw Error(formatted("{} has no pane: it is {}", id, store::name_of(agent.state)),
+                    formatted("See `roost status {}`.", id));
     }
     if (switching) {
         tmux::tell(agent.socket, {{"switch-client", "-c", here.client()->name, "-t", agent.pane}});
@@ -159,7 +158,7 @@ void attach(const std::string& id, Console& console, const Viewer& viewer) {
                                  .environment = outside,
                                  .streams = Command::Streams::terminal});
     if (!outcome.ok()) {
-        throw Error(fmt::format("tmux could not attach to {}", id));
+        throw Error(formatted("tmux could not attach to {}", id));
     }
 }
 

@@ -5,8 +5,6 @@
 #include <set>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/fleet/checkpoints.h"
 #include "roost/fleet/limits.h"
 #include "roost/fleet/lookup.h"
@@ -15,6 +13,7 @@
 #include "roost/fleet/turns.h"
 #include "roost/git/repository.h"
 #include "roost/ipc/client.h"
+#include "roost/util/format.h"
 #include "roost/util/interrupt.h"
 #include "roost/util/paths.h"
 #include "roost/util/unicode.h"
@@ -62,9 +61,9 @@ private:
     std::mutex m_mutex;
 
     void draw() {
-        std::string line = fmt::format("{} of {} ended, {} running", m_ended, m_tasks, m_running.size());
+        std::string line = formatted("{} of {} ended, {} running", m_ended, m_tasks, m_running.size());
         for (const auto& [id, activity] : m_running) {
-            line += fmt::format(" · {}: {}", id, one_line(activity, 30));
+            line += formatted(" · {}: {}", id, one_line(activity, 30));
         }
         m_console.progress(m_ended < m_tasks ? line : "");
     }
@@ -87,8 +86,8 @@ Strings inspect_checkout(const git::Git& git, const fs::path& out) {
         }
     }
     if (!dirty.empty()) {
-        throw Error(fmt::format("run needs a clean checkout, and {} has {}, such as {}", show_path(git.dir()),
-                                count_of(dirty.size(), "uncommitted file"), dirty.front()),
+        throw Error(formatted("run needs a clean checkout, and {} has {}, such as {}", show_path(git.dir()),
+                              count_of(dirty.size(), "uncommitted file"), dirty.front()),
                     "The agents start from HEAD and would not see them. Commit them, or run `git stash -u`.");
     }
     return modules;
@@ -100,7 +99,7 @@ StartRequest common_request(const Batch& batch, const fs::path& out, Console& co
     const auto head = repository && !repository->checkout.empty() ? git::Git(".").resolve_commit("HEAD") : std::nullopt;
     if (!head) {
         throw Error(
-            fmt::format("run needs a git checkout with a commit, and {} is in none", show_path(fs::current_path())),
+            formatted("run needs a git checkout with a commit, and {} is in none", show_path(fs::current_path())),
             "`roost sub TASK` runs a task in a folder as it is.");
     }
     const config::Settings settings = settings_for(repository->project, console);
@@ -121,7 +120,7 @@ StartRequest common_request(const Batch& batch, const fs::path& out, Console& co
 fs::path write_patch(const fs::path& out, const std::string& id, const std::string& patch) {
     fs::path file = out / (id + ".patch");
     for (int number = 2; path_taken(file); ++number) {
-        file = out / fmt::format("{}.{}.patch", id, number);
+        file = out / formatted("{}.{}.patch", id, number);
     }
     write_all(open_file(file, O_WRONLY | O_CREAT | O_EXCL).get(), patch, file);
     return file;
@@ -141,17 +140,17 @@ Result follow(const std::string& id, Duration timeout, Board& board) {
             }
         }
     }
-    throw Error("run was interrupted, and the agent goes on", fmt::format("Wait for it with `roost result {}`.", id));
+    throw Error("run was interrupted, and the agent goes on", formatted("Wait for it with `roost result {}`.", id));
 }
 
 void require_success(const Result& result) {
     const store::AgentView& agent = result.agent;
     if (agent.state == store::State::waiting) {
-        throw Error("it asks: " + agent.question, fmt::format("Reply with `roost answer {} CHOICE`.", agent.id),
+        throw Error("it asks: " + agent.question, formatted("Reply with `roost answer {} CHOICE`.", agent.id),
                     Exit::blocked);
     }
     if (!result.failure.empty()) {
-        throw Error(result.failure, fmt::format("See `roost logs {}`.", agent.id));
+        throw Error(result.failure, formatted("See `roost logs {}`.", agent.id));
     }
 }
 
@@ -198,7 +197,7 @@ TaskOutcome run_task(const StartRequest& request, Duration timeout, const fs::pa
         collect(outcome, out, board);
     } catch (const Error& error) {
         outcome.exit = error.code();
-        outcome.problem = trim(fmt::format("{}\n{}", error.what(), error.hint()));
+        outcome.problem = trim(formatted("{}\n{}", error.what(), error.hint()));
     } catch (const std::exception& error) {
         outcome.exit = Exit::failed;
         outcome.problem = error.what();

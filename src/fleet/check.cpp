@@ -2,10 +2,9 @@
 
 #include <deque>
 
-#include <fmt/format.h>
-
 #include "roost/agents/launch.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/interrupt.h"
 #include "roost/util/paths.h"
 #include "roost/util/unicode.h"
@@ -48,7 +47,7 @@ void remove_trial_trees(const workspace::Source& source, const fs::path& folder,
             const FileLock lock = git::lock_repository(source.repository.common_dir);
             const Outcome outcome = source.git.attempt({"worktree", "remove", "--force", "--force", tree.path});
             if (!outcome.ok()) {
-                console.warn(fmt::format("the check's tree {} stays: {}", show_path(tree.path), outcome.reason()));
+                console.warn(formatted("the check's tree {} stays: {}", show_path(tree.path), outcome.reason()));
             }
         }
     }
@@ -77,7 +76,7 @@ std::optional<CheckFailure> run_trial(const workspace::Source& source, const con
         if (status == 0) {
             return std::nullopt;
         }
-        return CheckFailure{fmt::format("the check `{}` failed with status {}", one_line(settings.check, 200), status),
+        return CheckFailure{formatted("the check `{}` failed with status {}", one_line(settings.check, 200), status),
                             tail.text()};
     } catch (const Error& error) {
         throw_if_interrupted();

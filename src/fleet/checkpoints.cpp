@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "roost/ipc/client.h"
 #include "roost/store/events.h"
+#include "roost/util/format.h"
 #include "roost/util/lines.h"
 #include "roost/util/unicode.h"
 #include "roost/workspace/checkpoint.h"
@@ -95,7 +94,7 @@ void checkpoint_start(const config::Settings& settings, const store::Record& rec
             objects.save(objects.snapshot(settings), start, settings.main_branch);
         }
     } catch (const std::exception& error) {
-        console.warn(fmt::format("{} has no checkpoint of its start: {}", record.id, error.what()));
+        console.warn(formatted("{} has no checkpoint of its start: {}", record.id, error.what()));
     }
 }
 
@@ -148,8 +147,8 @@ void await_checkpoints(const std::string& id) {
 void require_at_rest(const std::string& id) {
     const Json busy = ipc::call("busy_in_tree", {{"id", id}});
     if (const std::string who = string_at(busy, "id"); !who.empty()) {
-        throw Error(fmt::format("{} is {}{}", who, string_at(busy, "state"), who == id ? "" : " in the tree of " + id),
-                    fmt::format("Let the turn end (`roost wait {0}`), or stop it (`roost interrupt {0}`).", who),
+        throw Error(formatted("{} is {}{}", who, string_at(busy, "state"), who == id ? "" : " in the tree of " + id),
+                    formatted("Let the turn end (`roost wait {0}`), or stop it (`roost interrupt {0}`).", who),
                     Exit::blocked);
     }
 }
@@ -167,12 +166,12 @@ std::string why_no_checkpoints(const std::string& id) {
 Checkpoint find_checkpoint(const std::string& id, std::int64_t turn) {
     const std::vector<Checkpoint> all = list_checkpoints(id);
     if (all.empty()) {
-        throw Error(fmt::format("{} has no checkpoints", id), why_no_checkpoints(id));
+        throw Error(formatted("{} has no checkpoints", id), why_no_checkpoints(id));
     }
     const auto found = std::ranges::find(all, turn, &Checkpoint::turn);
     if (found == all.end()) {
-        throw Error(fmt::format("{} has no checkpoint {}: its last is {}", id, turn, all.back().turn),
-                    fmt::format("List them with `roost checkpoints {}`.", id));
+        throw Error(formatted("{} has no checkpoint {}: its last is {}", id, turn, all.back().turn),
+                    formatted("List them with `roost checkpoints {}`.", id));
     }
     return *found;
 }

@@ -1,10 +1,9 @@
 #include "roost/fleet/children.h"
 
-#include <fmt/format.h>
-
 #include "roost/fleet/lookup.h"
 #include "roost/git/repository.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
 namespace roost::fleet {
@@ -27,8 +26,8 @@ fs::path project_of(const store::Record& record) {
 /// A person may send an agent anywhere; an agent only within its project and that project's groups.
 void check_in_reach(const store::Record& parent, const store::Record& host) {
     if (project_of(parent) != project_of(host) && !share_a_group(project_of(parent), project_of(host))) {
-        throw Error(fmt::format("{} cannot start a child in the tree of {}: {} is another project", parent.id, host.id,
-                                show_path(project_of(host))),
+        throw Error(formatted("{} cannot start a child in the tree of {}: {} is another project", parent.id, host.id,
+                              show_path(project_of(host))),
                     "To allow it, name both projects in one list under [groups] in " +
                         show_path(config::user_config_file()) + ".",
                     Exit::blocked);
@@ -46,8 +45,8 @@ store::AgentView start_child(StartRequest request, const ChildPlace& place, Cons
     }
     const store::Record parent = store::load_record(request.parent);
     if (place.own_tree && parent.project.empty()) {
-        throw Error(fmt::format("cannot give a child of {} a tree: {} is not in a git repository", parent.id,
-                                show_path(parent.dir)),
+        throw Error(formatted("cannot give a child of {} a tree: {} is not in a git repository", parent.id,
+                              show_path(parent.dir)),
                     "Leave out --worktree.");
     }
     if (place.own_tree) {

@@ -1,9 +1,8 @@
 #include "roost/fleet/claim.h"
 
-#include <fmt/format.h>
-
 #include "roost/ipc/client.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/make_tree.h"
 
@@ -67,7 +66,7 @@ std::optional<Claim> Claim::take(const std::string& id) {
 Claim Claim::fresh(const std::string& stem, const std::function<bool(const std::string&)>& usable) {
     const FileLock lock = lock_journals();
     for (int attempt = 1;; ++attempt) {
-        const std::string id = attempt == 1 ? stem : fmt::format("{}-{}", stem, attempt);
+        const std::string id = attempt == 1 ? stem : formatted("{}-{}", stem, attempt);
         if (path_taken(store::record_dir(id)) || path_taken(journal(id)) || !usable(id)) {
             continue;
         }
@@ -83,7 +82,7 @@ Claim Claim::exact(const std::string& id) {
     const FileLock lock = lock_journals();
     auto claim = path_taken(journal(id)) ? std::nullopt : take(id);
     if (!claim) {
-        throw Error(fmt::format("another command is starting {}", id), "Wait for it, or choose another name.");
+        throw Error(formatted("another command is starting {}", id), "Wait for it, or choose another name.");
     }
     make_record_dir(id);
     return std::move(*claim);
@@ -170,9 +169,9 @@ void Claim::settle(Console& console) const {
     }
     keep();
     ipc::reload({m_id});
-    console.warn(fmt::format("the start of {0} was cut short, and its tree has changed, so it is kept as a stopped "
-                             "agent. `roost stop {0}` removes it",
-                             m_id));
+    console.warn(formatted("the start of {0} was cut short, and its tree has changed, so it is kept as a stopped "
+                           "agent. `roost stop {0}` removes it",
+                           m_id));
 }
 
 void settle_abandoned_starts(Console& console) {
@@ -186,7 +185,7 @@ void settle_abandoned_starts(Console& console) {
                 claim->settle(console);
             }
         } catch (const std::exception& error) {
-            console.warn(fmt::format("cannot clean up after the start of {}: {}", id, error.what()));
+            console.warn(formatted("cannot clean up after the start of {}: {}", id, error.what()));
         }
     }
 }

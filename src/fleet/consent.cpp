@@ -2,8 +2,6 @@
 
 #include <thread>
 
-#include <fmt/format.h>
-
 #include "roost/tmux/server.h"
 #include "roost/util/platform.h"
 #include "roost/util/unicode.h"
@@ -11,7 +9,7 @@
 namespace roost::fleet {
 namespace {
 
-constexpr Duration patience = 60s;
+constexpr Duration consent_limit = 60s;
 
 struct Person {
     std::string client;
@@ -40,7 +38,7 @@ void open_popup(const fs::path& socket, const Person& person, const fs::path& fi
     const auto size = [](std::int64_t wanted, std::int64_t room) { return std::to_string(std::min(wanted, room)); };
     run({.argv = {"tmux", "-S", socket, "display-popup", "-E", "-c", person.client, "-T", " roost ", "-w",
                   size(72, person.columns), "-h", size(12, person.rows), platform::executable(), "consent", file},
-         .timeout = patience + 10s});
+         .timeout = consent_limit + 10s});
 }
 
 } // namespace
@@ -51,7 +49,7 @@ Consent ask_person(const fs::path& socket, const std::string& question) {
     write_file(file.path(), asked);
     // The popup closes when this lock goes, as when the agent is interrupted.
     const FileLock asking(file.path());
-    for (const Time deadline = now() + patience.count(); now() < deadline; std::this_thread::sleep_for(250ms)) {
+    for (const Time deadline = now() + consent_limit.count(); now() < deadline; std::this_thread::sleep_for(250ms)) {
         const auto person = find_person(socket);
         if (!person) {
             return Consent::nobody_there;

@@ -14,7 +14,7 @@ namespace {
 /// meant for the pane below are never an answer.
 constexpr Duration still_before = 800ms;
 constexpr Duration still_after = 600ms;
-constexpr Duration patience = 60s;
+constexpr Duration popup_limit = 60s;
 
 void show(const std::string& text) {
     write_all(1, "\x1b[H\x1b[2J" + text, "the terminal");
@@ -58,7 +58,7 @@ void show_question(const fs::path& file) {
     read_single_keys();
     show(pause);
     bool shown = false;
-    for (const Time deadline = now() + patience.count();
+    for (const Time deadline = now() + popup_limit.count();
          now() < deadline && path_taken(file) && !FileLock::try_lock(file);) {
         const std::string keys = read_keys(still_before);
         const std::string word = shown && !keys.empty() ? finish_word(keys) : "";

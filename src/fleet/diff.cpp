@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "roost/config/settings.h"
 #include "roost/fleet/checkpoints.h"
 #include "roost/git/objects.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/checkpoint.h"
 #include "roost/workspace/history.h"
@@ -22,8 +21,8 @@ store::Tree tree_of(const store::Record& record) {
     }
     const auto repository = path_taken(record.dir) ? git::find_repository(record.dir) : std::nullopt;
     if (!repository || repository->checkout.empty() || record.git_dir.empty()) {
-        throw Error(fmt::format("{} has no diff: {} is not in a git checkout", record.id, show_path(record.dir)),
-                    fmt::format("See what it did with `roost logs {}`.", record.id));
+        throw Error(formatted("{} has no diff: {} is not in a git checkout", record.id, show_path(record.dir)),
+                    formatted("See what it did with `roost logs {}`.", record.id));
     }
     return {.path = repository->checkout};
 }
@@ -77,9 +76,9 @@ private:
     workspace::Snapshot branch_as_left(const std::string& ref) const {
         const auto tip = git().resolve_commit(ref);
         if (!tip) {
-            throw Error(fmt::format("{} has no diff: its tree and its branch are gone", m_record.id),
-                        fmt::format("`roost checkpoints {0}` lists its turns, and `roost undo {0}` may bring it back.",
-                                    m_record.id));
+            throw Error(formatted("{} has no diff: its tree and its branch are gone", m_record.id),
+                        formatted("`roost checkpoints {0}` lists its turns, and `roost undo {0}` may bring it back.",
+                                  m_record.id));
         }
         return {.head = *tip, .tree = *tip};
     }
@@ -88,7 +87,7 @@ private:
         if (auto commit = git().resolve_commit(revision)) {
             return std::move(*commit);
         }
-        throw Error(fmt::format("{} names no commit in {}", revision, show_path(m_record.project)),
+        throw Error(formatted("{} names no commit in {}", revision, show_path(m_record.project)),
                     "Give --from a branch, a tag or a commit.");
     }
 };

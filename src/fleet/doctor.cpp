@@ -1,13 +1,12 @@
 #include "roost/fleet/doctor.h"
 
-#include <fmt/format.h>
-
 #include "roost/agents/trust.h"
 #include "roost/fleet/remote.h"
 #include "roost/forge/tool.h"
 #include "roost/git/repository.h"
 #include "roost/tmux/server.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/pattern.h"
 #include "roost/util/unicode.h"
@@ -49,10 +48,10 @@ Findings check_tmux() {
         "Add `run-shell PATH/tmux-plugin/roost.tmux` to ~/.tmux.conf, or list roost as a TPM plugin.";
     if (reply.server_gone) {
         findings.push_back({"plugin", note, "no tmux server is running", "Start tmux, and run this again inside it."});
-    } else if (!contains(reply.output, "\nroost_bin=")) {
+    } else if (!reply.output.contains("\nroost_bin=")) {
         findings.push_back({"plugin", warning, "not loaded, so there are no keys", load});
     } else if (const auto key = Pattern("^roost_taken_key=(.*)").find(reply.output)) {
-        findings.push_back({"plugin", warning, fmt::format("loaded, but prefix {} was already bound", *key),
+        findings.push_back({"plugin", warning, formatted("loaded, but prefix {} was already bound", *key),
                             "Set @roost-key or @roost-key-waiting to a free key."});
     } else {
         findings.push_back({"plugin", ok, "loaded"});
@@ -67,7 +66,7 @@ Findings check_git() {
     const std::string version = version_in(try_program({"git", "--version"}));
     if (tmux::parse_version(version) < oldest_git) {
         return {{"git", problem, version + " is too old",
-                 fmt::format("Install git {}.{} or later.", oldest_git.major, oldest_git.minor)}};
+                 formatted("Install git {}.{} or later.", oldest_git.major, oldest_git.minor)}};
     }
     return {{"git", ok, version}};
 }
@@ -81,9 +80,9 @@ Finding check_trust(const Site& site, const config::Adapter& adapter) {
     }
     const std::string once = adapter.trust_store == "gemini" && gets_tree
                                  ? "Choose to trust the parent folder at that screen"
-                                 : fmt::format("Run {} once in {} and accept", adapter.command[0],
-                                               show_path(site.project.empty() ? site.dir : site.project));
-    return {check, warning, fmt::format("an agent started in {} would wait at a trust screen", show_path(site.dir)),
+                                 : formatted("Run {} once in {} and accept", adapter.command[0],
+                                             show_path(site.project.empty() ? site.dir : site.project));
+    return {check, warning, formatted("an agent started in {} would wait at a trust screen", show_path(site.dir)),
             once + (gets_tree ? ", or set trust = true in " + show_path(config::user_config_file()) : "") + "."};
 }
 
@@ -96,20 +95,21 @@ Findings check_agent(const Site& site, const std::string& name) {
             return {{name, problem, program + " is not on PATH, and it is the default agent",
                      "Install it, or set `agent` in your config."}};
         }
-        return site.settings.agents.contains(name)
-                   ? Findings{{name, warning, program + " is not on PATH", "Install it, or correct its `command`."}}
-                   : Findings{};
+        if (site.settings.agents.contains(name)) {
+            return {{name, warning, program + " is not on PATH", "Install it, or correct its `command`."}};
+        }
+        return {};
     }
     Findings findings{{name, ok, show_path(*path)}};
     // Any other program might take --version for its task.
-    if (!adapter.version.empty() && contains(config::builtin_adapters(), path->filename().native())) {
+    if (!adapter.version.empty() && std::ranges::contains(config::builtin_adapters(), path->filename().native())) {
         const Outcome outcome = try_program({*path, "--version"});
         const std::string version = version_in(outcome);
         findings[0] = !outcome.ok() ? Finding{name, problem, "does not run: " + one_line(outcome.reason(), 200),
                                               "Install it again."}
                       : version == adapter.version
                           ? Finding{name, ok, version}
-                          : Finding{name, note, fmt::format("{}; roost is tested with {}", version, adapter.version),
+                          : Finding{name, note, formatted("{}; roost is tested with {}", version, adapter.version),
                                     "If `roost status` notes silent events or an unknown screen, use that version."};
     }
     if (!adapter.trust_store.empty()) {
@@ -126,34 +126,35 @@ Findings check_absent_agents(const Site& site) {
     if (site.settings.agent.empty() && config::default_agent(site.settings) == "shell") {
         return {
             {"agents", warning, "none is on PATH, so `roost new` starts your shell",
-             fmt::format("Install one of {}, or set `agent` in your config.", join(config::builtin_adapters(), ", "))}};
+             formatted("Install one of {}, or set `agent` in your config.", join(config::builtin_adapters(), ", "))}};
     }
     Strings absent = config::builtin_adapters();
     std::erase_if(absent, [&](const std::string& name) {
         return find_program(name) || site.settings.agents.contains(name) || name == site.settings.agent;
     });
-    return absent.empty()
-               ? Findings{}
-               : Findings{{"agents", note, "not on PATH: " + join(absent, ", "), "Install those that you want."}};
+    if (absent.empty()) {
+        return {};
+    }
+    return {{"agents", note, "not on PATH: " + join(absent, ", "), "Install those that you want."}};
 }
 
 Findings check_forge_tool(const Site& site, const forge::Tool& forge) {
     const std::string& tool = forge.program;
     if (!find_program(tool)) {
         return {{tool, note, "not on PATH",
-                 fmt::format("Install it to see {} requests.", tool == "gh" ? "GitHub pull" : "GitLab merge")}};
+                 formatted("Install it to see {} requests.", tool == "gh" ? "GitHub pull" : "GitLab merge")}};
     }
     if (!try_program({tool, "auth", "status"}).ok()) {
-        const bool needed = !site.project.empty() && contains(forge::remote_addresses(site.project), forge.forge);
+        const bool needed = !site.project.empty() && forge::remote_addresses(site.project).contains(forge.forge);
         return {{tool, needed ? warning : note, "not logged in, or its host cannot be reached",
-                 fmt::format("Run `{} auth login`.", tool)}};
+                 formatted("Run `{} auth login`.", tool)}};
     }
     return {{tool, ok, "logged in"}};
 }
 
 Findings check_surroundings(const Site& site) {
     Findings findings;
-    if (contains(site.settings.notify, "desktop") && !find_program("notify-send")) {
+    if (std::ranges::contains(site.settings.notify, "desktop") && !find_program("notify-send")) {
         findings.push_back({"notices", warning, "desktop notices need notify-send", "Install libnotify-bin."});
     }
     for (const HostCheck& host : check_hosts(site.settings)) {
@@ -185,7 +186,7 @@ Findings guarded(const std::string& check, const std::function<Findings()>& work
 
 std::vector<Finding> diagnose(const fs::path& dir) {
     if (!fs::is_directory(dir)) {
-        throw Error(fmt::format("{} is not a folder", dir.native()), "", Exit::usage);
+        throw Error(formatted("{} is not a folder", dir.native()), "", Exit::usage);
     }
     Site site{.dir = fs::canonical(dir)};
     const Findings config = guarded("config", [&] { return read_site(site); });

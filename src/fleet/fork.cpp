@@ -1,7 +1,5 @@
 #include "roost/fleet/fork.h"
 
-#include <fmt/format.h>
-
 #include "roost/agents/conversation.h"
 #include "roost/agents/gemini.h"
 #include "roost/agents/memory.h"
@@ -9,6 +7,7 @@
 #include "roost/fleet/turns.h"
 #include "roost/ipc/client.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/workspace/snapshot.h"
 
 namespace roost::fleet {
@@ -18,7 +17,7 @@ constexpr std::size_t stem_length = 50;
 
 std::string free_name(const std::string& source) {
     for (int number = 1;; ++number) {
-        std::string name = source.substr(0, stem_length) + "-fork" + (number == 1 ? "" : fmt::format("-{}", number));
+        std::string name = source.substr(0, stem_length) + "-fork" + (number == 1 ? "" : formatted("-{}", number));
         if (!path_taken(store::record_dir(name))) {
             return name;
         }
@@ -27,10 +26,10 @@ std::string free_name(const std::string& source) {
 
 agents::Opening copy_of(const config::Adapter& adapter, const store::Record& source) {
     if (source.exec || adapter.fork.empty()) {
-        throw Error(fmt::format("cannot fork {}: {}", source.id,
-                                source.exec ? "it is a command"
-                                            : fmt::format("the agent {} has no `fork` command", source.agent)),
-                    "Start another with `roost new`.");
+        throw Error(
+            formatted("cannot fork {}: {}", source.id,
+                      source.exec ? "it is a command" : formatted("the agent {} has no `fork` command", source.agent)),
+            "Start another with `roost new`.");
     }
     const store::Status status = store::load_status(source.id);
     agents::Opening opening{agents::Opening::Kind::fork, status.conversation, status.transcript};
@@ -39,8 +38,8 @@ agents::Opening copy_of(const config::Adapter& adapter, const store::Record& sou
         opening.transcript = string_at(found->data, "transcript");
     }
     if (opening.conversation.empty() || (!adapter.transcript.empty() && recall(status, agents::Fact::blank) != 0)) {
-        throw Error(fmt::format("cannot fork {}: it has had no turn yet", source.id),
-                    fmt::format("Give it one with `roost send {} TEXT`.", source.id));
+        throw Error(formatted("cannot fork {}: it has had no turn yet", source.id),
+                    formatted("Give it one with `roost send {} TEXT`.", source.id));
     }
     return opening;
 }
@@ -53,7 +52,7 @@ void copy_uncommitted(const workspace::Snapshot& snapshot, const store::AgentVie
     git.output({"read-tree", "--reset", "-u", snapshot.tree});
     git.output({"read-tree", "--reset", snapshot.staged.empty() ? snapshot.head : snapshot.staged});
     if (!snapshot.skipped.empty()) {
-        console.warn(fmt::format("not copied to {}: {}", copy.id, join(snapshot.skipped, ", ")));
+        console.warn(formatted("not copied to {}: {}", copy.id, join(snapshot.skipped, ", ")));
     }
 }
 
@@ -76,7 +75,7 @@ store::AgentView fork(const ForkRequest& request, Console& console) {
         start_request.force_worktree = true;
     } else {
         start_request.share_with = source.id;
-        console.note(fmt::format("{} works in the same folder as {}", start_request.name, source.id));
+        console.note(formatted("{} works in the same folder as {}", start_request.name, source.id));
     }
     // Its turn comes after its files.
     const store::AgentView copy = start(start_request, console);
@@ -91,7 +90,7 @@ store::AgentView fork(const ForkRequest& request, Console& console) {
             send(copy.id, request.task, console);
         }
     } catch (const Error& error) {
-        throw Error(fmt::format("{} was started, but: {}", copy.id, error.what()), error.hint(), error.code());
+        throw Error(formatted("{} was started, but: {}", copy.id, error.what()), error.hint(), error.code());
     }
     return ipc::get_agent(copy.id);
 }

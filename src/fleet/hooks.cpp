@@ -5,14 +5,13 @@
 #include <sys/wait.h>
 #include <thread>
 
-#include <fmt/format.h>
-
 #include "roost/agents/launch.h"
 #include "roost/config/hooks.h"
 #include "roost/config/snapshot.h"
 #include "roost/fleet/records.h"
 #include "roost/store/session_log.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/lines.h"
 #include "roost/util/paths.h"
 #include "roost/util/platform.h"
@@ -44,7 +43,7 @@ bool is_executable(const fs::path& hook) {
 }
 
 std::string skipped(const fs::path& hook) {
-    return fmt::format("skipping the hook {}: it is not executable. Run `chmod +x` on it", show_path(hook));
+    return formatted("skipping the hook {}: it is not executable. Run `chmod +x` on it", show_path(hook));
 }
 
 /// The system's own words for these faults name the wrong file, or none.
@@ -58,7 +57,7 @@ std::string why_it_cannot_start(const fs::path& hook) {
         return "its first line does not name an interpreter, such as #!/bin/sh";
     }
     return line.ends_with('\r') ? "it has CRLF line endings. Save it with LF"
-                                : fmt::format("its interpreter, {}, cannot be run", trim(line.substr(2)));
+                                : formatted("its interpreter, {}, cannot be run", trim(line.substr(2)));
 }
 
 /// A hook that stood in the tree when its agent ends would keep that tree from being removed.
@@ -91,7 +90,7 @@ public:
             log(skipped(hook));
             return {};
         }
-        const std::string name = fmt::format("hook {}/{}", m_call.event, hook.filename().string());
+        const std::string name = formatted("hook {}/{}", m_call.event, hook.filename().string());
         log(name + " runs for " + m_call.id);
         const std::uint64_t start = size_of_file(m_log_file);
         const std::string failure = attempt(hook, std::chrono::seconds(settings.hook_timeout));
@@ -124,11 +123,11 @@ private:
         const bool waited = config::is_sync_hook(hook);
         const std::optional<int> status = await_exit(pid, waited ? limit : head_start);
         if (!status && waited) {
-            kill(-pid, SIGKILL);
+            ::kill(-pid, SIGKILL);
             await_exit(pid, head_start);
-            return fmt::format("it timed out after {} (`hook_timeout`)", format_age(limit.count()));
+            return formatted("it timed out after {} (`hook_timeout`)", format_age(limit.count()));
         }
-        return status.value_or(0) == 0 ? "" : fmt::format("exit status {}", *status);
+        return status.value_or(0) == 0 ? "" : formatted("exit status {}", *status);
     }
 
     std::string output_since(std::uint64_t start) const {
@@ -143,9 +142,10 @@ void warn_of_unused_hooks(const config::Settings& settings, Console& console) {
     for (const fs::path& folder : settings.hook_dirs) {
         for (const fs::path& entry : list_dir(folder)) {
             const std::string name = entry.filename();
-            if (const std::string meant = contains(events, name) ? "" : did_you_mean(name, events); !meant.empty()) {
-                console.warn(fmt::format("{} is not the name of an event. {}", show_path(entry), meant));
-            } else if (std::error_code error; contains(events, name) && !fs::is_directory(entry, error)) {
+            if (const std::string meant = std::ranges::contains(events, name) ? "" : did_you_mean(name, events);
+                !meant.empty()) {
+                console.warn(formatted("{} is not the name of an event. {}", show_path(entry), meant));
+            } else if (std::error_code error; std::ranges::contains(events, name) && !fs::is_directory(entry, error)) {
                 console.warn(show_path(entry) + " must be a folder that holds the hooks");
             }
         }
@@ -163,7 +163,7 @@ void run_unwaited_hooks(const HookCall& call) {
             }
         }
     } catch (const Error& error) {
-        runner.log(fmt::format("the {} hooks did not run: {}", call.event, error.what()));
+        runner.log(formatted("the {} hooks did not run: {}", call.event, error.what()));
     }
 }
 
@@ -183,7 +183,7 @@ void before_launch(const config::Settings& settings, const store::Record& record
             const std::string failure = runner.run(hook, settings);
             console.progress("");
             if (!failure.empty()) {
-                throw Error(fmt::format("the hook {} refused to start {}: {}", show_path(hook), record.id, failure),
+                throw Error(formatted("the hook {} refused to start {}: {}", show_path(hook), record.id, failure),
                             "Do what the hook asks, or fix it, and try again.");
             }
         }
@@ -213,7 +213,7 @@ void after_tree_removed(const config::Settings& settings, const store::Record& r
             spawn_detached(runner);
         }
     } catch (const std::exception& error) {
-        terminal_console().warn(fmt::format("the tree_removed hooks of {} did not run: {}", record.id, error.what()));
+        terminal_console().warn(formatted("the tree_removed hooks of {} did not run: {}", record.id, error.what()));
     }
 }
 
@@ -223,7 +223,7 @@ void run_background_hooks(const HookCall& call) {
     try {
         run_unwaited_hooks(call);
     } catch (const std::exception& error) {
-        terminal_console().warn(fmt::format("the {} hooks of {} did not run: {}", call.event, call.id, error.what()));
+        terminal_console().warn(formatted("the {} hooks of {} did not run: {}", call.event, call.id, error.what()));
     }
     refresh_records({call.id}, terminal_console());
 }

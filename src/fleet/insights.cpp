@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <mutex>
 
-#include <fmt/format.h>
-
 #include "roost/store/insights.h"
 #include "roost/store/status.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
 namespace roost::fleet {
@@ -121,7 +120,7 @@ Strings survey_trees(const Records& records, Duration budget, Console& console) 
             }
         } catch (const std::exception& error) {
             const std::lock_guard lock(mutex);
-            console.warn(fmt::format("cannot look at the tree of {}: {}", records[i].id, error.what()));
+            console.warn(formatted("cannot look at the tree of {}: {}", records[i].id, error.what()));
         }
     });
     return looked;

@@ -4,12 +4,11 @@
 #include <termios.h>
 #include <thread>
 
-#include <fmt/format.h>
-
 #include "roost/agents/memory.h"
 #include "roost/agents/typing.h"
 #include "roost/ipc/client.h"
 #include "roost/tmux/server.h"
+#include "roost/util/format.h"
 #include "roost/util/unicode.h"
 
 namespace roost::fleet {
@@ -43,14 +42,14 @@ std::string Keyboard::while_alive(const tmux::Line& line, tmux::Line first) cons
     tmux::Line guarded{{"display-message", "-p", std::string(trim(alive))}};
     guarded.insert(guarded.end(), line.begin(), line.end());
     first.push_back({"if-shell", "-F", "-t", m_place.pane,
-                     fmt::format("#{{?pane_dead,0,#{{==:#{{@roost_run}},{}}}}}", m_place.run), tmux::render(guarded)});
+                     formatted("#{{?pane_dead,0,#{{==:#{{@roost_run}},{}}}}}", m_place.run), tmux::render(guarded)});
     const tmux::Reply reply = m_place.pane.empty() ? tmux::Reply{} : tmux::ask(m_place.socket, first);
     if (!reply.output.starts_with(alive)) {
-        throw Error(fmt::format("{} has no running process{}", m_id, reply.error.empty() ? "" : ": " + reply.error),
-                    fmt::format("See why with `roost status {}`.", m_id));
+        throw Error(formatted("{} has no running process{}", m_id, reply.error.empty() ? "" : ": " + reply.error),
+                    formatted("See why with `roost status {}`.", m_id));
     }
     if (!reply.ok) {
-        throw Error(fmt::format("cannot type at {}: tmux: {}", m_id, reply.error));
+        throw Error(formatted("cannot type at {}: tmux: {}", m_id, reply.error));
     }
     return reply.output.substr(alive.size());
 }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "roost/config/pending.h"
 #include "roost/fleet/check.h"
 #include "roost/fleet/checkpoints.h"
@@ -16,6 +14,7 @@
 #include "roost/ipc/client.h"
 #include "roost/store/events.h"
 #include "roost/store/status.h"
+#include "roost/util/format.h"
 #include "roost/util/interrupt.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/advance.h"
@@ -26,8 +25,6 @@
 
 namespace roost::fleet {
 namespace {
-
-using Result = Landing::Result;
 
 /// How often a result is made again because the main branch moved during its check.
 constexpr int max_attempts = 3;
@@ -41,23 +38,22 @@ workspace::Snapshot committed_work(const store::Record& record) {
     if (!path_taken(tree.path)) {
         const auto tip = git::Git(record.git_dir).resolve_commit("refs/heads/" + tree.branch);
         if (!tip) {
-            throw Error("its tree and its branch are gone", fmt::format("Try `roost undo {}`.", record.id));
+            throw Error("its tree and its branch are gone", formatted("Try `roost undo {}`.", record.id));
         }
         return {.head = *tip, .branch = tree.branch};
     }
     require_at_rest(record.id);
     if (const std::string paused = workspace::paused_operation(tree.admin_dir); !paused.empty()) {
-        throw Error(fmt::format("a {} is paused in its tree", paused),
-                    fmt::format("Finish or abort it in {}.", show_path(tree.path)));
+        throw Error(formatted("a {} is paused in its tree", paused),
+                    formatted("Finish or abort it in {}.", show_path(tree.path)));
     }
     // Only the names of uncommitted files are wanted, so none of any size is read.
     const git::ScratchObjects objects(git::Git(tree.path), {record.git_dir / "objects"});
     workspace::Snapshot work = workspace::take_snapshot(objects.git(), tree, {.max_file = 1});
     if (!work.uncommitted.empty()) {
         throw Error("it has " + workspace::name_files(work.uncommitted, "uncommitted file"),
-                    fmt::format("Have it commit them: `roost {} {} 'Commit your work.'`",
-                                store::is_finished(store::load_status(record.id).state) ? "resume" : "send",
-                                record.id));
+                    formatted("Have it commit them: `roost {} {} 'Commit your work.'`",
+                              store::is_finished(store::load_status(record.id).state) ? "resume" : "send", record.id));
     }
     return work;
 }
@@ -83,14 +79,14 @@ public:
     Landing land(const store::Record& record) {
         if (m_rules_pending) {
             throw Error("the project's config says how to land, and is not allowed yet",
-                        fmt::format("Read it, then run `roost allow` in {}.", show_path(record.project)));
+                        formatted("Read it, then run `roost allow` in {}.", show_path(record.project)));
         }
         const workspace::Snapshot work = committed_work(record);
         for (int attempt = 0; attempt < max_attempts; ++attempt) {
             if (std::optional<Landing> landing = try_once(record, work)) {
                 return std::move(*landing);
             }
-            m_console.note(fmt::format("The main branch moved meanwhile, so {} is rebased again.", record.id));
+            m_console.note(formatted("The main branch moved meanwhile, so {} is rebased again.", record.id));
         }
         throw Error("the main branch kept moving during its check", "Land it again.");
     }
@@ -123,10 +119,10 @@ private:
             return nothing_new(record, main.name, work);
         }
         refuse_links(record.tree.value(), onto, rebased.commit);
-        const std::string what = fmt::format("{} on {}", count_of(rebased.commits, "commit"), main.name);
+        const std::string what = formatted("{} on {}", count_of(rebased.commits, "commit"), main.name);
         if (m_request.dry_run) {
             m_imagined_main = rebased.commit;
-            return Landing{.result = Result::would_land, .reason = what};
+            return Landing{.result = Landing::Result::would_land, .reason = what};
         }
         if (const auto failure = check(record, rebased.commit)) {
             return failed_check(record, main.name, *failure);
@@ -135,7 +131,7 @@ private:
         if (!workspace::advance_main(m_git, main, rebased.commit)) {
             return std::nullopt;
         }
-        Landing landing{.result = Result::landed, .reason = what, .commit = rebased.commit};
+        Landing landing{.result = Landing::Result::landed, .reason = what, .commit = rebased.commit};
         finish(record, work, landing);
         return landing;
     }
@@ -145,11 +141,11 @@ private:
         const store::Tree& tree = record.tree.value();
         const auto below = workspace::find_foundation(m_git, tree, work.branch, work.head, onto);
         if (!below.owner.empty() && !m_request.with_base) {
-            throw Error(fmt::format("it builds on {} from {} that {} lacks", count_of(below.commits, "commit"),
-                                    below.owner, main),
-                        fmt::format("Land those too with `roost land --with-base {}`, or have it leave them out: "
-                                    "git rebase --onto {} {:.10}",
-                                    record.id, main, tree.base));
+            throw Error(formatted("it builds on {} from {} that {} lacks", count_of(below.commits, "commit"),
+                                  below.owner, main),
+                        formatted("Land those too with `roost land --with-base {}`, or have it leave them out: "
+                                  "git rebase --onto {} {:.10}",
+                                  record.id, main, tree.base));
         }
         return workspace::rebase_commits(
             m_git, onto, work.head,
@@ -160,45 +156,43 @@ private:
         if (m_settings.check.empty()) {
             return std::nullopt;
         }
-        m_console.note(fmt::format("Checking {}", record.id));
+        m_console.note(formatted("Checking {}", record.id));
         return check_commit(m_settings, record, commit, m_console);
     }
 
     void refuse_links(const store::Tree& tree, const std::string& onto, const std::string& commit) const {
         for (const git::Change& change : tree.links.empty() ? git::Changes{} : git::list_changes(m_git, onto, commit)) {
-            if (change.after.mode == "120000" && contains(tree.links, change.after.path)) {
-                throw Error(
-                    fmt::format("it committed roost's link {}, which would replace the real one", change.path()),
-                    "Have it take the link out of its commits.");
+            if (change.after.mode == "120000" && std::ranges::contains(tree.links, change.after.path)) {
+                throw Error(formatted("it committed roost's link {}, which would replace the real one", change.path()),
+                            "Have it take the link out of its commits.");
             }
         }
     }
 
     Landing conflict(const store::Record& record, const std::string& main, const workspace::Rebased& rebased) const {
         const std::string cause = rebased.has_merges ? "has merge commits that a rebase would not reproduce"
-                                                     : fmt::format("conflicts with {} in {}", main,
-                                                                   workspace::name_files(rebased.conflicts, "file"));
-        Landing landing{.result = Result::conflict,
+                                                     : formatted("conflicts with {} in {}", main,
+                                                                 workspace::name_files(rebased.conflicts, "file"));
+        Landing landing{.result = Landing::Result::conflict,
                         .reason = "it " + cause,
-                        .hint = rebased.has_merges
-                                    ? fmt::format("`roost land --squash {}` takes it as it is.", record.id)
-                                    : fmt::format("Rebase it onto {}, then land it again.", main),
+                        .hint = rebased.has_merges ? formatted("`roost land --squash {}` takes it as it is.", record.id)
+                                                   : formatted("Rebase it onto {}, then land it again.", main),
                         .files = rebased.conflicts};
         hand_over(record, landing,
-                  fmt::format("Your branch did not land: it {0}. The branch is as you left it. Rebase it onto the "
-                              "local branch {1} (git rebase {1}), resolve any conflicts, and commit.",
-                              cause, main));
+                  formatted("Your branch did not land: it {0}. The branch is as you left it. Rebase it onto the "
+                            "local branch {1} (git rebase {1}), resolve any conflicts, and commit.",
+                            cause, main));
         return landing;
     }
 
     Landing failed_check(const store::Record& record, const std::string& main, const CheckFailure& failure) const {
         Landing landing{
-            .result = Result::check_failed, .reason = failure.reason, .hint = "Fix it, then land it again."};
+            .result = Landing::Result::check_failed, .reason = failure.reason, .hint = "Fix it, then land it again."};
         hand_over(record, landing,
-                  fmt::format("Your branch did not land: once it was rebased onto {1}, {0}. The branch is as you left "
-                              "it. Rebase it onto the local branch {1} (git rebase {1}), fix the failure, and commit. "
-                              "The log of the check ended:\n{2}",
-                              failure.reason, main, failure.output));
+                  formatted("Your branch did not land: once it was rebased onto {1}, {0}. The branch is as you left "
+                            "it. Rebase it onto the local branch {1} (git rebase {1}), fix the failure, and commit. "
+                            "The log of the check ended:\n{2}",
+                            failure.reason, main, failure.output));
         return landing;
     }
 
@@ -214,16 +208,16 @@ private:
                 resume(record.id, turn, m_console);
             }
             landing.told = true;
-            landing.hint = fmt::format("It has been told. Afterwards: `roost wait {0} && roost land {0}`", record.id);
+            landing.hint = formatted("It has been told. Afterwards: `roost wait {0} && roost land {0}`", record.id);
         } catch (const Error& error) {
-            m_console.warn(fmt::format("{} could not be told: {}", record.id, error.what()));
+            m_console.warn(formatted("{} could not be told: {}", record.id, error.what()));
         }
     }
 
     Landing nothing_new(const store::Record& record, const std::string& main, const workspace::Snapshot& work) const {
         const bool fresh = work.head == record.tree.value().base;
-        Landing landing{.result = Result::nothing,
-                        .reason = fresh ? "it has made no commit" : fmt::format("it adds nothing to {}", main)};
+        Landing landing{.result = Landing::Result::nothing,
+                        .reason = fresh ? "it has made no commit" : formatted("it adds nothing to {}", main)};
         if (!fresh && !m_request.dry_run) {
             sweep(record, landing);
         }
@@ -244,7 +238,7 @@ private:
             ipc::call("tree_changed", {{"id", record.id}});
             sweep(record, landing);
         } catch (const std::exception& error) {
-            landing.hint = fmt::format("It was not swept: {}", error.what());
+            landing.hint = formatted("It was not swept: {}", error.what());
         }
     }
 
@@ -287,7 +281,7 @@ Landing land_one(Queue& queue, const store::Record& record) {
     try {
         landing = queue.land(record);
     } catch (const Error& error) {
-        landing = {.result = error.code() == Exit::blocked ? Result::busy : Result::refused,
+        landing = {.result = error.code() == Exit::blocked ? Landing::Result::busy : Landing::Result::refused,
                    .reason = interrupted() ? "interrupted" : error.what(),
                    .hint = error.hint()};
     }

@@ -1,7 +1,5 @@
 #include "roost/fleet/lifecycle.h"
 
-#include <fmt/format.h>
-
 #include "roost/agents/conversation.h"
 #include "roost/fleet/hooks.h"
 #include "roost/fleet/limits.h"
@@ -11,6 +9,7 @@
 #include "roost/fleet/turns.h"
 #include "roost/ipc/client.h"
 #include "roost/tmux/server.h"
+#include "roost/util/format.h"
 
 namespace roost::fleet {
 namespace {
@@ -20,8 +19,8 @@ using store::State;
 void require_resumable(const config::Settings& settings, const store::Record& record) {
     if (!agents::can_resume(settings, record)) {
         const std::string why =
-            record.exec ? "it is a command" : fmt::format("the agent {} has no `resume` command", record.agent);
-        throw Error(fmt::format("{} cannot be resumed: {}", record.id, why), "Start another with `roost new`.");
+            record.exec ? "it is a command" : formatted("the agent {} has no `resume` command", record.agent);
+        throw Error(formatted("{} cannot be resumed: {}", record.id, why), "Start another with `roost new`.");
     }
 }
 
@@ -88,7 +87,7 @@ Strings resume_lost(Console& console) {
             if (agents::can_resume(config::load_settings(agent.project), store::load_record(agent.id))) {
                 resumed.push_back(resume(agent.id, "", console).id);
             } else {
-                console.note(fmt::format("left {}: it cannot resume", agent.id));
+                console.note(formatted("left {}: it cannot resume", agent.id));
             }
         } catch (const Error& error) {
             console.warn(error.what());
@@ -96,7 +95,7 @@ Strings resume_lost(Console& console) {
         }
     }
     if (!failed.empty()) {
-        throw Error(fmt::format("resumed {}, but not {}", count_of(resumed.size(), "agent"), join(failed, ", ")));
+        throw Error(formatted("resumed {}, but not {}", count_of(resumed.size(), "agent"), join(failed, ", ")));
     }
     return resumed;
 }
@@ -104,8 +103,8 @@ Strings resume_lost(Console& console) {
 store::AgentView park(const std::string& id) {
     store::AgentView view = park_safely(id, agents::ProcessTable(platform::all_processes()), false);
     if (view.state != State::parked) {
-        throw Error(fmt::format("{} has ended ({}), so there is nothing to park", id, store::name_of(view.state)),
-                    fmt::format("Bring it back with `roost resume {}`.", id));
+        throw Error(formatted("{} has ended ({}), so there is nothing to park", id, store::name_of(view.state)),
+                    formatted("Bring it back with `roost resume {}`.", id));
     }
     return view;
 }

@@ -2,10 +2,9 @@
 
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/fleet/lookup.h"
 #include "roost/ipc/client.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/util/paths.h"
 
@@ -43,12 +42,12 @@ std::optional<Error> crowding(const config::Settings& settings, const std::strin
     Census census = take_census();
     census.erase(id);
     if (std::ssize(census) >= settings.max_agents) {
-        return Error(fmt::format("cannot start {}: it would pass max_agents = {}", id, settings.max_agents),
+        return Error(formatted("cannot start {}: it would pass max_agents = {}", id, settings.max_agents),
                      "Stop some agents, run `roost park --idle`, or raise max_agents.", Exit::blocked);
     }
     const auto siblings = std::ranges::count(census, parent, &Census::value_type::second);
     if (!parent.empty() && siblings >= settings.max_children) {
-        return Error(fmt::format("cannot start {}: {} would pass max_children = {}", id, parent, settings.max_children),
+        return Error(formatted("cannot start {}: {} would pass max_children = {}", id, parent, settings.max_children),
                      "End a child with `roost kill ID`, or raise max_children.", Exit::blocked);
     }
     return std::nullopt;
@@ -56,14 +55,14 @@ std::optional<Error> crowding(const config::Settings& settings, const std::strin
 
 void check_depth(const config::Settings& settings, const std::string& id, const std::string& parent) {
     Strings ancestors;
-    for (std::string next = parent; !next.empty() && !contains(ancestors, next);) {
+    for (std::string next = parent; !next.empty() && !std::ranges::contains(ancestors, next);) {
         ancestors.push_back(next);
         const auto record = store::find_record(next);
         next = record ? record->parent : "";
     }
     if (std::ssize(ancestors) > settings.max_depth) {
         throw Error(
-            fmt::format("cannot start {}: a child of {} would pass max_depth = {}", id, parent, settings.max_depth),
+            formatted("cannot start {}: a child of {} would pass max_depth = {}", id, parent, settings.max_depth),
             "Do the task without a child, or raise max_depth.", Exit::blocked);
     }
 }
@@ -72,7 +71,7 @@ void check_depth(const config::Settings& settings, const std::string& id, const 
 
 Seat::Seat(const config::Settings& settings, const std::string& id, const std::string& parent)
     : m_parent(parent.empty() ? calling_agent() : parent),
-      m_file(make_private_dir(seats_dir()) / fmt::format("{}.{}", id, random_hex(4))) {
+      m_file(make_private_dir(seats_dir()) / formatted("{}.{}", id, random_hex(4))) {
     check_depth(settings, id, m_parent);
     const FileLock door(run_dir() / "seats.lock");
     if (crowding(settings, id, m_parent)) {

@@ -1,10 +1,9 @@
 #include "roost/fleet/lookup.h"
 
-#include <fmt/format.h>
-
 #include "roost/ipc/client.h"
 #include "roost/tmux/server.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/unicode.h"
 #include "roost/workspace/trash.h"
@@ -41,8 +40,8 @@ std::string resolve_id(const std::string& given) {
     if (store::is_valid_id(wanted) && path_taken(store::record_dir(wanted))) {
         return wanted;
     }
-    const Strings ids = contains(wanted, ":") ? listed_ids() : store::record_ids();
-    if (contains(ids, wanted)) {
+    const Strings ids = wanted.contains(":") ? listed_ids() : store::record_ids();
+    if (std::ranges::contains(ids, wanted)) {
         return wanted;
     }
     Strings matches;
@@ -52,15 +51,15 @@ std::string resolve_id(const std::string& given) {
         return matches.front();
     }
     if (matches.size() > 1) {
-        throw Error(fmt::format("{} could be any of {}: {}", wanted, count_of(matches.size(), "agent"),
-                                one_line(join(matches, ", "), 300)),
+        throw Error(formatted("{} could be any of {}: {}", wanted, count_of(matches.size(), "agent"),
+                              one_line(join(matches, ", "), 300)),
                     "Give more of the id.");
     }
     if (std::ranges::any_of(workspace::list_trash(), [&](const auto& entry) { return entry.record.id == wanted; })) {
-        throw Error(wanted + " was removed", fmt::format("`roost undo {}` brings it back.", wanted));
+        throw Error(wanted + " was removed", formatted("`roost undo {}` brings it back.", wanted));
     }
     const std::string suggestion = did_you_mean(wanted, ids);
-    throw Error(fmt::format("no agent is called {}", one_line(wanted, 80)),
+    throw Error(formatted("no agent is called {}", one_line(wanted, 80)),
                 suggestion.empty() ? "List the agents with `roost ls`." : suggestion);
 }
 
@@ -106,7 +105,7 @@ std::vector<store::AgentView> filter_agents(std::vector<store::AgentView> agents
         if (!groups.contains(filter.group)) {
             Strings names;
             std::ranges::transform(groups, std::back_inserter(names), [](const auto& group) { return group.first; });
-            throw Error(fmt::format("there is no group called {} in [groups]", filter.group),
+            throw Error(formatted("there is no group called {} in [groups]", filter.group),
                         did_you_mean(filter.group, names));
         }
         keep_projects(groups.at(filter.group));

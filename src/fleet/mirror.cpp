@@ -1,10 +1,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/fleet/records.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/util/lines.h"
 #include "roost/util/paths.h"
@@ -15,7 +14,7 @@ namespace {
 /// A repository could link these names to a place that is tracked or shared.
 fs::path make_real_dir(const fs::path& folder) {
     if (fs::is_symlink(folder)) {
-        throw Error(fmt::format("cannot mirror into {}: it is a link", show_path(folder)),
+        throw Error(formatted("cannot mirror into {}: it is a link", show_path(folder)),
                     "Make it a folder, or set `mirror = false`.");
     }
     return make_private_dir(folder);
@@ -26,7 +25,7 @@ fs::path mirror_folder(const store::Record& record) {
     const fs::path folder = make_real_dir(make_real_dir(record.project / ".roost") / "sessions") / record.id;
     const Json meta = parse_line(read_bytes(folder / "meta.json", 0, size_of_file(folder / "meta.json")));
     if (const Time started = parse_time(string_at(meta, "started")); started != 0 && started != record.created) {
-        fs::rename(folder, fmt::format("{}@{}", folder.string(), replace_all(format_time(started), ":", "")));
+        fs::rename(folder, formatted("{}@{}", folder.string(), replace_all(format_time(started), ":", "")));
     }
     if (!path_taken(make_real_dir(folder) / ".gitignore")) {
         write_file(folder / ".gitignore", "*\n");

@@ -1,7 +1,5 @@
 #include "roost/fleet/move.h"
 
-#include <fmt/format.h>
-
 #include "roost/agents/conversation.h"
 #include "roost/config/adapter.h"
 #include "roost/fleet/adopt.h"
@@ -14,6 +12,7 @@
 #include "roost/fleet/start.h"
 #include "roost/git/repository.h"
 #include "roost/ipc/client.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/platform.h"
 
@@ -26,14 +25,14 @@ fs::path top_of(const store::Record& record) {
 
 void check_movable(const config::Settings& settings, const store::Record& record) {
     const std::string hint =
-        fmt::format("Start an agent there with `roost new`, and show it `roost logs {}`.", record.id);
+        formatted("Start an agent there with `roost new`, and show it `roost logs {}`.", record.id);
     if (!agents::can_resume(settings, record) || !agents::can_move(settings, record)) {
-        throw Error(fmt::format("cannot move {}: {} cannot resume a conversation in another directory", record.id,
-                                record.exec ? "a shell command" : record.agent),
+        throw Error(formatted("cannot move {}: {} cannot resume a conversation in another directory", record.id,
+                              record.exec ? "a shell command" : record.agent),
                     hint);
     }
     if (record.adopted && store::load_status(record.id).conversation.empty()) {
-        throw Error(fmt::format("cannot move {}: roost does not know its conversation", record.id), hint);
+        throw Error(formatted("cannot move {}: roost does not know its conversation", record.id), hint);
     }
 }
 
@@ -41,7 +40,7 @@ void check_movable(const config::Settings& settings, const store::Record& record
 fs::path find_destination(const store::Record& record, const std::string& target) {
     if (target == "new" && record.project.empty()) {
         throw Error(
-            fmt::format("cannot make a tree for {}: {} is not in a git repository", record.id, show_path(record.dir)));
+            formatted("cannot make a tree for {}: {} is not in a git repository", record.id, show_path(record.dir)));
     }
     if (target == "new") {
         return {};
@@ -49,11 +48,11 @@ fs::path find_destination(const store::Record& record, const std::string& target
     const bool is_path = !store::is_valid_id(target) || (!store::find_record(target) && fs::is_directory(target));
     const fs::path dir = is_path ? expand_home(target) : store::load_record(resolve_id(target)).dir;
     if (!fs::is_directory(dir)) {
-        throw Error(fmt::format("cannot move {} to {}: there is no such folder", record.id, show_path(dir)),
+        throw Error(formatted("cannot move {} to {}: there is no such folder", record.id, show_path(dir)),
                     "--to takes an agent's id, a path, or `new`.");
     }
     if (fs::canonical(dir) == record.dir) {
-        throw Error(fmt::format("{} is already in {}", record.id, show_path(record.dir)));
+        throw Error(formatted("{} is already in {}", record.id, show_path(record.dir)));
     }
     return fs::canonical(dir);
 }
@@ -117,7 +116,7 @@ void leave_tree(const store::Record& record, Console& console) {
                                        .adopted = record.adopted,
                                        .request = record.request});
     hand_over_checkpoints(record.id, left.id);
-    console.note(fmt::format("Its old tree, with its files and branch, is now listed as {}.", left.id));
+    console.note(formatted("Its old tree, with its files and branch, is now listed as {}.", left.id));
 }
 
 /// A model would go on using the paths in its history. Any other program, such as a shell, would take this for input.
@@ -125,7 +124,7 @@ std::string moving_note(const store::Record& record, const fs::path& dir) {
     if (config::find_adapter(config::load_settings(record.project), record.agent).transcript.empty()) {
         return {};
     }
-    return fmt::format("You have moved from {} to {}. Work only there from now on.", record.dir.native(), dir.native());
+    return formatted("You have moved from {} to {}. Work only there from now on.", record.dir.native(), dir.native());
 }
 
 void take_place(const store::Record& record, const store::Record& place, Console& console) {
@@ -164,7 +163,7 @@ void require_rest(const std::string& id, bool wait) {
     if (wait) {
         ipc::wait_until({id}, [](const std::vector<store::AgentView>& agents) { return !is_busy(agents.front()); });
     } else if (const store::AgentView agent = ipc::get_agent(id, true); is_busy(agent)) {
-        throw Error(fmt::format("cannot move {}: it is {}", id, store::name_of(agent.state)),
+        throw Error(formatted("cannot move {}: it is {}", id, store::name_of(agent.state)),
                     "Add --wait to move it when its turn ends.", Exit::blocked);
     }
 }
@@ -176,11 +175,11 @@ FileLock close_for_move(const std::string& id) {
             park_safely(id, agents::ProcessTable(platform::all_processes()), false);
         }
     } catch (const Error& error) {
-        throw Error(fmt::format("{} was not moved: {}", id, error.what()), error.hint(), error.code());
+        throw Error(formatted("{} was not moved: {}", id, error.what()), error.hint(), error.code());
     }
     FileLock lock(keyboard_lock(id));
     if (store::is_live(ipc::get_agent(id).state)) {
-        throw Error(fmt::format("cannot move {}: it was resumed meanwhile", id), "Try again.", Exit::blocked);
+        throw Error(formatted("cannot move {}: it was resumed meanwhile", id), "Try again.", Exit::blocked);
     }
     return lock;
 }
@@ -205,7 +204,7 @@ std::optional<store::AgentView> move(const std::string& id, const std::string& t
     check_movable(settings, record);
     const fs::path destination = find_destination(record, target);
     require_approval(settings, Act::move,
-                     fmt::format("move {} to {}", id, destination.empty() ? "a new tree" : show_path(destination)));
+                     formatted("move {} to {}", id, destination.empty() ? "a new tree" : show_path(destination)));
     if (id == calling_agent()) {
         move_after_turn(id, destination);
         return std::nullopt;
@@ -213,7 +212,7 @@ std::optional<store::AgentView> move(const std::string& id, const std::string& t
     require_rest(id, wait);
     const auto alone = FileLock::try_lock(store::record_dir(id) / ".moving");
     if (!alone || store::load_record(id).dir != record.dir) {
-        throw Error(fmt::format("cannot move {}: another move came first", id), "", Exit::blocked);
+        throw Error(formatted("cannot move {}: another move came first", id), "", Exit::blocked);
     }
     const FileLock keyboard = close_for_move(id);
     const store::Record place = destination.empty() ? new_place(record, console) : place_at(destination);

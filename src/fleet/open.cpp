@@ -2,8 +2,6 @@
 
 #include <set>
 
-#include <fmt/format.h>
-
 #include "roost/fleet/adopt.h"
 #include "roost/fleet/lifecycle.h"
 #include "roost/fleet/limits.h"
@@ -13,6 +11,7 @@
 #include "roost/ipc/client.h"
 #include "roost/store/projects.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/unicode.h"
 
@@ -32,7 +31,7 @@ struct Session {
 };
 
 bool is_path(const std::string& text) {
-    return contains(text, "/") || text == "." || text == ".." || text == "~";
+    return text.contains("/") || text == "." || text == ".." || text == "~";
 }
 
 fs::path find_project(const std::string& name) {
@@ -50,7 +49,7 @@ fs::path find_project(const std::string& name) {
         }
     }
     if (matches.size() > 1) {
-        throw Error(fmt::format("several projects are called {}: {}", name, join(matches, ", ")),
+        throw Error(formatted("several projects are called {}: {}", name, join(matches, ", ")),
                     "Give a path, or run `roost new --name NAME` in the one you mean.");
     }
     if (matches.empty()) {
@@ -59,7 +58,7 @@ fs::path find_project(const std::string& name) {
             return below->project;
         }
         const std::string suggestion = did_you_mean(name, names);
-        throw Error(fmt::format("no project is called {}", name),
+        throw Error(formatted("no project is called {}", name),
                     suggestion.empty() ? "Open it by its path once, as in `roost open ~/code/app`." : suggestion);
     }
     return matches[0];
@@ -80,7 +79,7 @@ Session parse_target(const std::string& target) {
     const std::string place = target.substr(0, colon);
     const std::string name = colon == std::string::npos ? "" : target.substr(colon + 1);
     if (place.empty() || (colon != std::string::npos && name.empty())) {
-        throw Error(fmt::format("cannot open \"{}\"", target), "Give PROJECT, PROJECT:NAME or /a/path:NAME.",
+        throw Error(formatted("cannot open \"{}\"", target), "Give PROJECT, PROJECT:NAME or /a/path:NAME.",
                     Exit::usage);
     }
     if (!is_path(place)) {
@@ -88,7 +87,7 @@ Session parse_target(const std::string& target) {
     }
     const fs::path dir = place == "~" ? home_dir() : expand_home(place);
     if (!fs::is_directory(dir)) {
-        throw Error(fmt::format("cannot open {}: there is no such folder", place));
+        throw Error(formatted("cannot open {}: there is no such folder", place));
     }
     return {fs::canonical(dir), name};
 }
@@ -102,7 +101,7 @@ Strings candidate_ids(const Session& session) {
     const std::string second = session.name.empty() || label.empty() ? first : label + "-" + first;
     Strings ids{first, second};
     for (int number = 2; number < 100; ++number) {
-        ids.push_back(fmt::format("{}-{}", second, number));
+        ids.push_back(formatted("{}-{}", second, number));
     }
     std::erase_if(ids, std::not_fn(store::is_valid_id));
     return ids;
@@ -119,7 +118,7 @@ std::pair<std::string, bool> choose_id(const Session& session) {
         free = free.empty() && !record ? id : free;
     }
     if (free.empty()) {
-        throw Error(fmt::format("no id is free for a session in {}", show_path(session.dir)), "Use another name.");
+        throw Error(formatted("no id is free for a session in {}", show_path(session.dir)), "Use another name.");
     }
     return {free, false};
 }

@@ -1,11 +1,10 @@
 #include "roost/fleet/parking.h"
 
-#include <fmt/format.h>
-
 #include "roost/agents/conversation.h"
 #include "roost/agents/memory.h"
 #include "roost/fleet/keyboard.h"
 #include "roost/ipc/client.h"
+#include "roost/util/format.h"
 
 namespace roost::fleet {
 namespace {
@@ -23,7 +22,7 @@ std::string reason_to_stay(const std::string& id, const agents::ProcessTable& pr
         return "it has scheduled work for later";
     }
     if (const std::string name = processes.footprint(status.place.pid).background; !name.empty()) {
-        return fmt::format("it is running {} in the background", name);
+        return formatted("it is running {} in the background", name);
     }
     const Keyboard::Look look = keyboard.look();
     if (look.draft) {
@@ -59,15 +58,15 @@ store::AgentView park_safely(const std::string& id, const agents::ProcessTable& 
     std::string reason;
     if (!agents::can_resume(config::load_settings(record.project), record)) {
         reason = record.exec ? "a command cannot be resumed"
-                             : fmt::format("the agent {} has no `resume` command", record.agent);
+                             : formatted("the agent {} has no `resume` command", record.agent);
     } else if (!lock) {
         reason = "it is being sent a turn";
     } else if (const store::Status status = store::load_status(id); status.state == State::idle && !status.closing) {
         reason = reason_to_stay(id, processes);
     }
     if (!reason.empty()) {
-        throw Error(fmt::format("cannot park {}: {}", id, reason),
-                    fmt::format("Parking would lose that. To end it anyway, run `roost kill {}`.", id), Exit::blocked);
+        throw Error(formatted("cannot park {}: {}", id, reason),
+                    formatted("Parking would lose that. To end it anyway, run `roost kill {}`.", id), Exit::blocked);
     }
     return ipc::close(id, {.as = State::parked, .only_if_idle = true, .unless_watched = unless_watched});
 }
@@ -87,11 +86,11 @@ void park_automatically(const Strings& due) {
         return agent.state != State::idle || agent.pinned || agent.watched || !agent.managed;
     });
     // Those that are due go anyway, and may make room enough.
-    std::ranges::stable_partition(agents, [&](const auto& agent) { return contains(due, agent.id); });
+    std::ranges::stable_partition(agents, [&](const auto& agent) { return std::ranges::contains(due, agent.id); });
     for (const store::AgentView& agent : agents) {
-        const bool is_due = contains(due, agent.id);
-        const std::string why = is_due ? fmt::format("idle for {}", format_age(now() - agent.since))
-                                       : fmt::format("agents use {}, over park_memory", format_size(total));
+        const bool is_due = std::ranges::contains(due, agent.id);
+        const std::string why = is_due ? formatted("idle for {}", format_age(now() - agent.since))
+                                       : formatted("agents use {}, over park_memory", format_size(total));
         // It may have had a turn while those before it were closing.
         if ((is_due || (budget > 0 && total > budget)) && store::load_status(agent.id).since == agent.since &&
             try_to_park(agent, processes, why)) {

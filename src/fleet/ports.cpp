@@ -1,10 +1,9 @@
 #include "roost/fleet/ports.h"
 
-#include <fmt/format.h>
-
 #include "roost/fleet/claim.h"
 #include "roost/ipc/client.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
 namespace roost::fleet {
@@ -34,7 +33,7 @@ Blocks read_blocks(const fs::path& file) {
 void write_blocks(const fs::path& file, const Blocks& blocks) {
     std::string text;
     for (const auto& [first, block] : blocks) {
-        text += fmt::format("{} {} {}\n", first, block.size, block.id);
+        text += formatted("{} {} {}\n", first, block.size, block.id);
     }
     write_file(file, text);
 }
@@ -52,7 +51,7 @@ std::int64_t first_gap(const Blocks& blocks, const config::Settings& settings) {
 /// The blocks that records hold, and those of starts that have no record yet.
 Blocks blocks_in_use(Blocks blocks) {
     const Strings starting = claimed_ids();
-    std::erase_if(blocks, [&](const auto& row) { return !contains(starting, row.second.id); });
+    std::erase_if(blocks, [&](const auto& row) { return !std::ranges::contains(starting, row.second.id); });
     for (const store::Record& record : store::load_records()) {
         if (record.ports > 0) {
             blocks[record.port] = {record.ports, record.id};
@@ -89,7 +88,7 @@ void make_room(Blocks& blocks, const config::Settings& settings) {
     }
     while (!fits(port_limit)) {
         if (!take_from_finished(blocks, settings)) {
-            throw Error(fmt::format("no block of {} ports is free from {} up", settings.port_block, settings.port_base),
+            throw Error(formatted("no block of {} ports is free from {} up", settings.port_block, settings.port_base),
                         "Lower `port_base` or `port_block`, or stop some agents.", Exit::blocked);
         }
     }

@@ -1,13 +1,12 @@
 #include "roost/fleet/records.h"
 
-#include <fmt/format.h>
-
 #include "roost/agents/transcript.h"
 #include "roost/config/adapter.h"
 #include "roost/store/ending.h"
 #include "roost/store/fields.h"
 #include "roost/store/session_log.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/lines.h"
 #include "roost/util/unicode.h"
 
@@ -88,12 +87,12 @@ void extend_session_log(const store::Record& record, Progress& progress) {
             const std::string detail = event_detail(event);
             const std::string_view gap = detail.empty() ? "" : (event.name == "state" ? " " : ": ");
             lines += store::session_log_line(event.time,
-                                             fmt::format("{}{}{}{}", teller, one_line(event.name, 80), gap, detail));
+                                             formatted("{}{}{}{}", teller, one_line(event.name, 80), gap, detail));
         }
     }
     if (opens && progress.logged != 0) {
-        const std::string opening = fmt::format("{} ({}) in {}: {}", record.id, record.exec ? "command" : record.agent,
-                                                record.dir.string(), one_line(record.task, 200));
+        const std::string opening = formatted("{} ({}) in {}: {}", record.id, record.exec ? "command" : record.agent,
+                                              record.dir.string(), one_line(record.task, 200));
         lines.insert(0, store::session_log_line(record.created, opening));
     }
     append_file(store::session_log_file(record.id), lines);
@@ -218,7 +217,7 @@ bool refresh_records(const Strings& ids, Console& console) {
         } catch (const std::exception& error) {
             // One that was removed meanwhile has nothing left to be wrong.
             if (path_taken(store::record_dir(id))) {
-                console.warn(fmt::format("the record of {} is not up to date: {}", id, error.what()));
+                console.warn(formatted("the record of {} is not up to date: {}", id, error.what()));
                 well = false;
             }
         }

@@ -2,12 +2,11 @@
 
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/ipc/client.h"
 #include "roost/remote/call.h"
 #include "roost/remote/wire.h"
 #include "roost/tmux/server.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/util/platform.h"
 #include "roost/util/unicode.h"
@@ -22,7 +21,7 @@ void open_window(const std::string& session, const std::string& id) {
     Strings command{"new-window", "-S", "-t", session + ":", "-n", tmux::literal(id)};
     for (const char* name : {"HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "SSH_AUTH_SOCK"}) {
         if (!env(name).empty()) {
-            append(command, {"-e", fmt::format("{}={}", name, env(name))});
+            append(command, {"-e", formatted("{}={}", name, env(name))});
         }
     }
     append(command, {platform::executable(), "remote-window", id});
@@ -40,9 +39,10 @@ std::optional<RemoteId> split_remote_id(const std::string& id) {
 }
 
 bool only_reads(const std::string& verb) {
-    return contains(Strings{"ls", "status", "logs", "events", "wait", "result", "diff", "checkpoints", "conflicts",
-                            "statusline", "doctor", "completion", "help", "--help", "--version"},
-                    verb);
+    return std::ranges::contains(Strings{"ls", "status", "logs", "events", "wait", "result", "diff", "checkpoints",
+                                         "conflicts", "statusline", "doctor", "completion", "help", "--help",
+                                         "--version"},
+                                 verb);
 }
 
 Outcome run_there(const std::string& host, const Strings& words, const std::string& input, remote::Mode mode) {
@@ -50,7 +50,7 @@ Outcome run_there(const std::string& host, const Strings& words, const std::stri
     Console silent;
     const auto collect = [&](int fd, std::string_view bytes) {
         if ((fd == 1 ? outcome.out : outcome.err).append(bytes).size() > max_collected) {
-            throw Error(fmt::format("{} answered with more than {}", host, format_size(max_collected)));
+            throw Error(formatted("{} answered with more than {}", host, format_size(max_collected)));
         }
         return true;
     };
@@ -79,7 +79,7 @@ void note_reached(const remote::Host& host) noexcept {
 void act_there(const std::string& verb, const std::string& id) {
     const RemoteId agent = split_remote_id(id).value();
     if (const Outcome outcome = run_there(agent.host, {verb, agent.id}); !outcome.ok()) {
-        throw Error(fmt::format("on {}, {}", agent.host, one_line(outcome.reason(), 400)));
+        throw Error(formatted("on {}, {}", agent.host, one_line(outcome.reason(), 400)));
     }
 }
 
@@ -89,10 +89,10 @@ void attach_there(const std::string& id, const std::string& session) {
     if (!session.empty()) {
         open_window(session, id);
     } else if (isatty(0) == 0) {
-        throw Error(fmt::format("cannot show {}: there is no terminal, and no tmux to open a window in", id),
-                    fmt::format("Run `roost attach {}` at a terminal.", id));
+        throw Error(formatted("cannot show {}: there is no terminal, and no tmux to open a window in", id),
+                    formatted("Run `roost attach {}` at a terminal.", id));
     } else if (run_in_terminal(host, {"attach", agent.id}) != 0) {
-        throw Error(fmt::format("cannot show {}", id), fmt::format("See `roost status {}`.", id));
+        throw Error(formatted("cannot show {}", id), formatted("See `roost status {}`.", id));
     }
 }
 

@@ -1,7 +1,5 @@
 #include "roost/fleet/removal.h"
 
-#include <fmt/format.h>
-
 #include "roost/agents/trust.h"
 #include "roost/fleet/hooks.h"
 #include "roost/fleet/limits.h"
@@ -11,6 +9,7 @@
 #include "roost/fleet/trash.h"
 #include "roost/ipc/client.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/platform.h"
 #include "roost/workspace/discard.h"
 
@@ -45,7 +44,7 @@ std::optional<store::Record> readable_record(const std::string& id, Console& con
         return store::find_record(id);
     } catch (const Error& error) {
         console.warn(
-            fmt::format("passing over {0}: {1}. `roost stop {0} --delete` removes that record", id, error.what()));
+            formatted("passing over {0}: {1}. `roost stop {0} --delete` removes that record", id, error.what()));
         return std::nullopt;
     }
 }
@@ -62,7 +61,7 @@ std::vector<RemovalSurvey> gather(const RemovalRequest& request, const Views& ev
                                        ? "it is the agent that asks"
                                        : reason_to_pass_over(request, view);
         if (!reason.empty() && (!wanted.empty() || (request.kind == Kind::clear && store::is_finished(view.state)))) {
-            console.note(fmt::format("passing over {}: {}", view.id, reason));
+            console.note(formatted("passing over {}: {}", view.id, reason));
         }
         const bool may_land = request.kind != Kind::sweep || !view.worktree.empty();
         if (auto record = reason.empty() && may_land ? readable_record(view.id, console) : std::nullopt) {
@@ -153,7 +152,7 @@ private:
             *fate = *fate == Fate::none ? Fate::none : Fate::kept;
         }
         row.trashed.clear();
-        row.kept = {fmt::format("kept {}: {}", id, cause)};
+        row.kept = {formatted("kept {}: {}", id, cause)};
     }
 
     void end_agents() {
@@ -291,7 +290,7 @@ private:
             keep_all(row.id, done.tree_problem);
         } else if (!done.branch_problem.empty()) {
             row.branch = Fate::kept;
-            row.kept.push_back(fmt::format("kept {}: {}", entry.record.tree->branch, done.branch_problem));
+            row.kept.push_back(formatted("kept {}: {}", entry.record.tree->branch, done.branch_problem));
         }
         try {
             Console quiet;
@@ -299,7 +298,7 @@ private:
             workspace::finish_discard(entry);
         } catch (const std::exception& error) {
             row.failed = true;
-            row.kept.push_back(fmt::format("kept the record of {} for now: {}", row.id, error.what()));
+            row.kept.push_back(formatted("kept the record of {} for now: {}", row.id, error.what()));
         }
         row.record = path_taken(entry.trashed_record()) ? Fate::removed : Fate::kept;
     }

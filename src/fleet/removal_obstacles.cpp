@@ -4,10 +4,9 @@
 #include <thread>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/fleet/lookup.h"
 #include "roost/fleet/removal_survey.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/commit_graph.h"
 #include "roost/workspace/discard.h"
@@ -28,8 +27,8 @@ std::optional<Obstacle> other_user(const Users& users, std::string_view used, st
     if (other == last) {
         return std::nullopt;
     }
-    return Obstacle{fmt::format("the agent {} uses it too", other->second),
-                    fmt::format("Remove that first: roost stop {} --delete", other->second)};
+    return Obstacle{formatted("the agent {} uses it too", other->second),
+                    formatted("Remove that first: roost stop {} --delete", other->second)};
 }
 
 } // namespace
@@ -59,12 +58,12 @@ void RemovalSurvey::check_trees(bool ending) {
 
 std::optional<Obstacle> RemovalSurvey::standing_obstacle(const RemovalFacts& facts) const {
     const store::Tree& tree = *facts.record.tree;
-    const std::string forget = fmt::format("Forget the agent: roost stop {} --worktree keep --delete", facts.record.id);
+    const std::string forget = formatted("Forget the agent: roost stop {} --worktree keep --delete", facts.record.id);
     if (m_git_dir.empty()) {
-        return Obstacle{fmt::format("its repository {} is missing", show_path(facts.record.git_dir)), forget};
+        return Obstacle{formatted("its repository {} is missing", show_path(facts.record.git_dir)), forget};
     }
     if (path_taken(tree.path) && !workspace::is_own_tree(tree)) {
-        return Obstacle{fmt::format("{} is no longer the tree that roost made", show_path(tree.path)), forget};
+        return Obstacle{formatted("{} is no longer the tree that roost made", show_path(tree.path)), forget};
     }
     if (facts.record.id == calling_agent()) {
         return Obstacle{"an agent cannot remove the tree that it stands in", "Run this from outside its pane."};
@@ -75,7 +74,7 @@ std::optional<Obstacle> RemovalSurvey::standing_obstacle(const RemovalFacts& fac
     const fs::path path = fs::weakly_canonical(tree.path);
     for (const git::Worktree& other : m_worktrees) {
         if (is_within(other.path, path) && other.path != path && path_taken(other.path)) {
-            return Obstacle{fmt::format("it holds another worktree, {}", show_path(other.path)),
+            return Obstacle{formatted("it holds another worktree, {}", show_path(other.path)),
                             "Move or remove that first."};
         }
     }
@@ -94,8 +93,8 @@ void RemovalSurvey::check_detached_heads() {
     const workspace::CommitGraph lone(git(), heads, witnesses({}));
     for (RemovalFacts* facts : detached) {
         if (const std::size_t count = lone.reach(facts->head).size(); count > 0) {
-            facts->tree_obstacle = {fmt::format("its detached HEAD has {} on no branch", count_of(count, "commit")),
-                                    fmt::format("Make one: git branch NAME {:.10}", facts->head)};
+            facts->tree_obstacle = {formatted("its detached HEAD has {} on no branch", count_of(count, "commit")),
+                                    formatted("Make one: git branch NAME {:.10}", facts->head)};
         }
     }
 }
@@ -122,7 +121,7 @@ void RemovalSurvey::check_processes(bool ending) {
         if (const auto& user = users[index]; user && !(ending && user->passing)) {
             at_stake[index]->tree_obstacle =
                 user->pid == getpid() ? Obstacle{"you are standing in it", "Leave it and try again."}
-                                      : Obstacle{fmt::format("it is in use by {} (process {})", user->name, user->pid),
+                                      : Obstacle{formatted("it is in use by {} (process {})", user->name, user->pid),
                                                  "End that or leave the folder, and try again."};
         }
     }

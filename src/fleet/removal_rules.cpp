@@ -1,6 +1,6 @@
 #include "roost/fleet/removal_rules.h"
 
-#include <fmt/format.h>
+#include "roost/util/format.h"
 
 namespace roost::fleet {
 namespace {
@@ -22,8 +22,8 @@ std::string landing(const RemovalFacts& facts) {
 }
 
 std::string kept_line(const std::string& what, const Obstacle& obstacle) {
-    return fmt::format("kept {}: {}{}", what, obstacle.cause,
-                       obstacle.next_step.empty() ? "" : ". " + obstacle.next_step);
+    return formatted("kept {}: {}{}", what, obstacle.cause,
+                     obstacle.next_step.empty() ? "" : ". " + obstacle.next_step);
 }
 
 Obstacle not_landed(const RemovalFacts& facts) {
@@ -31,12 +31,12 @@ Obstacle not_landed(const RemovalFacts& facts) {
     const std::string review =
         "See them: git log " + shell_quote(facts.main.empty() ? branch : facts.main + ".." + branch);
     if (is_reverted(facts)) {
-        return {fmt::format("it landed, but {} has reverted it", facts.main),
-                fmt::format("See: git show {:.10}", facts.landed.reverted_by)};
+        return {formatted("it landed, but {} has reverted it", facts.main),
+                formatted("See: git show {:.10}", facts.landed.reverted_by)};
     }
     if (facts.lone_commits > 0) {
-        return {fmt::format("{} {} on no other branch", count_of(facts.lone_commits, "commit"),
-                            facts.lone_commits == 1 ? "is" : "are"),
+        return {formatted("{} {} on no other branch", count_of(facts.lone_commits, "commit"),
+                          facts.lone_commits == 1 ? "is" : "are"),
                 review};
     }
     return {facts.tip == facts.record.tree->base ? "it has no commits of its own"
@@ -81,7 +81,7 @@ std::string reason_to_pass_over(const RemovalRequest& request, const store::Agen
     }
     const bool resting = request.kind == Kind::sweep && (agent.state == State::idle || agent.state == State::parked);
     if (!resting && !store::is_finished(agent.state)) {
-        return fmt::format("it is {}", store::name_of(agent.state));
+        return formatted("it is {}", store::name_of(agent.state));
     }
     return agent.pinned ? "it is pinned" : agent.watched ? "somebody is watching it" : "";
 }
@@ -101,8 +101,8 @@ std::string reason_to_list(const RemovalRequest& request, const RemovalFacts& fa
     }
     if (facts.request && facts.request->ended()) {
         const bool elsewhere = facts.request->standing == "merged" && facts.request->base_branch != facts.main;
-        return fmt::format("#{} {}{}", facts.request->number, facts.request->standing,
-                           elsewhere ? " into " + facts.request->base_branch : "");
+        return formatted("#{} {}{}", facts.request->number, facts.request->standing,
+                         elsewhere ? " into " + facts.request->base_branch : "");
     }
     if (facts.gone_from_origin) {
         return "gone from origin";

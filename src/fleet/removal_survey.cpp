@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/commit_graph.h"
 
@@ -28,7 +27,7 @@ void RemovalSurvey::guarded(const std::function<void()>& look) {
     try {
         look();
     } catch (const std::exception& error) {
-        warnings.push_back(fmt::format("cannot check {}: {}", show_path(m_project), error.what()));
+        warnings.push_back(formatted("cannot check {}: {}", show_path(m_project), error.what()));
         for (RemovalFacts& facts : agents) {
             facts.has_tree = facts.record.tree.has_value();
             facts.tree_obstacle = facts.branch_obstacle = workspace::Obstacle{"its repository could not be checked"};
@@ -41,8 +40,8 @@ void RemovalSurvey::fetch() {
         m_fetched = workspace::fetch_with_prune(m_git_dir);
     }
     if (!m_fetched.problem.empty()) {
-        warnings.push_back(fmt::format("cannot fetch {} ({}); going on offline, with local proof alone",
-                                       show_path(m_project), m_fetched.problem));
+        warnings.push_back(formatted("cannot fetch {} ({}); going on offline, with local proof alone",
+                                     show_path(m_project), m_fetched.problem));
     }
 }
 
@@ -82,7 +81,7 @@ void RemovalSurvey::note_checkout(RemovalFacts& facts) const {
         return;
     }
     if (listed == m_worktrees.end()) {
-        facts.tree_obstacle = {fmt::format("git has no tree at {}", show_path(tree.path)),
+        facts.tree_obstacle = {formatted("git has no tree at {}", show_path(tree.path)),
                                "If it was moved, move it back; `git worktree list` shows where it is."};
     } else if (listed->locked) {
         facts.tree_obstacle = {"it is locked", "Unlock it: git worktree unlock " + shell_quote(tree.path.native())};
@@ -112,7 +111,7 @@ void RemovalSurvey::prove(const git::MainBranch& main, const std::vector<Removal
     std::vector<workspace::Work> works; // two for each: its own branch, and another that its tree is on
     for (const RemovalFacts* facts : group) {
         const store::Tree& tree = *facts->record.tree;
-        const bool switched = !contains(Strings{"", tree.branch, main.name}, facts->head_branch);
+        const bool switched = !std::ranges::contains(Strings{"", tree.branch, main.name}, facts->head_branch);
         works.push_back({tree.branch, tree.branch == main.name ? "" : facts->tip, tree.base});
         works.push_back({facts->head_branch, switched ? facts->head : "", tree.base});
     }
@@ -163,7 +162,7 @@ void RemovalSurvey::ask_forge() {
     }
     const forge::Answer answer = forge::find_requests(m_project, subjects);
     if (!answer.problem.empty()) {
-        warnings.push_back(fmt::format("cannot ask the forge about {}: {}", show_path(m_project), answer.problem));
+        warnings.push_back(formatted("cannot ask the forge about {}: {}", show_path(m_project), answer.problem));
     }
     for (RemovalFacts& facts : agents) {
         const auto found = answer.requests.find(facts.record.tree ? facts.record.tree->branch : "");

@@ -1,9 +1,8 @@
-#include <fmt/format.h>
-
 #include "roost/fleet/lookup.h"
 #include "roost/fleet/tree_builder.h"
 #include "roost/ipc/client.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/interrupt.h"
 #include "roost/util/paths.h"
 
@@ -11,14 +10,14 @@ namespace roost::fleet {
 namespace {
 
 git::Repository repository_for(const store::Record& record) {
-    const std::string gone = fmt::format("the tree of {}, {}, is gone", record.id, show_path(record.tree->path));
+    const std::string gone = formatted("the tree of {}, {}, is gone", record.id, show_path(record.tree->path));
     if (record.shares_tree || record.tree->token.empty()) {
         throw Error(gone, record.shares_tree ? "Resume the agent that it belongs to first."
                                              : "roost did not make it; `git worktree add` brings it back.");
     }
     auto repository = path_taken(record.project) ? git::find_repository(record.project) : std::nullopt;
     if (!repository) {
-        throw Error(fmt::format("{}, and so is its repository, {}", gone, show_path(record.project)));
+        throw Error(formatted("{}, and so is its repository, {}", gone, show_path(record.project)));
     }
     return std::move(*repository);
 }
@@ -37,7 +36,7 @@ void restore_tree(store::Record& record, Console& console) {
     const Claim claim = Claim::exact(record.id);
     try {
         builder.plan_return(*record.tree);
-        console.note(fmt::format("Restoring the tree of {}, on {}", record.id, record.tree->branch));
+        console.note(formatted("Restoring the tree of {}, on {}", record.id, record.tree->branch));
         store::Record made = record;
         builder.check_out(claim, made);
         builder.make_ready(claim, made);

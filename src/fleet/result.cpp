@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "roost/agents/gemini.h"
 #include "roost/agents/machine.h"
 #include "roost/agents/memory.h"
@@ -7,6 +5,7 @@
 #include "roost/config/adapter.h"
 #include "roost/fleet/turns.h"
 #include "roost/ipc/client.h"
+#include "roost/util/format.h"
 
 namespace roost::fleet {
 namespace {
@@ -63,8 +62,8 @@ Result await_result(const std::string& id, Duration timeout) {
         return status.state == agent.state && agents::turn_is_over(status);
     };
     if (!ipc::wait_until({id}, over, timeout)) {
-        throw Error(fmt::format("{} is still {}", id, store::name_of(agent.state)),
-                    fmt::format("Go on waiting with `roost result {}`.", id), Exit::timed_out);
+        throw Error(formatted("{} is still {}", id, store::name_of(agent.state)),
+                    formatted("Go on waiting with `roost result {}`.", id), Exit::timed_out);
     }
     return result_of(std::move(agent), status);
 }

@@ -1,11 +1,10 @@
 #include "roost/store/retention.h"
 
-#include <fmt/format.h>
-
 #include "roost/config/settings.h"
 #include "roost/fleet/records.h"
 #include "roost/fleet/removal.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/workspace/landed.h"
 
 namespace roost::fleet {
@@ -88,7 +87,7 @@ void expire_records(Console& console) {
                 carry_out(plan_removal(request, console), console);
             }
         } catch (const Error& error) {
-            console.warn(fmt::format("keeping the old records of {}: {}", project.string(), error.what()));
+            console.warn(formatted("keeping the old records of {}: {}", project.string(), error.what()));
         }
     }
 }

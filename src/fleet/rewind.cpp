@@ -1,11 +1,10 @@
-#include <fmt/format.h>
-
 #include "roost/agents/conversation.h"
 #include "roost/fleet/checkpoints.h"
 #include "roost/fleet/lifecycle.h"
 #include "roost/fleet/lookup.h"
 #include "roost/ipc/client.h"
 #include "roost/store/events.h"
+#include "roost/util/format.h"
 #include "roost/util/interrupt.h"
 #include "roost/util/lines.h"
 #include "roost/util/paths.h"
@@ -20,25 +19,25 @@ namespace {
 using store::Checkpoint;
 
 void require_own_tree(const store::Record& record) {
-    const std::string refusal = fmt::format("cannot rewind {}: ", record.id);
+    const std::string refusal = formatted("cannot rewind {}: ", record.id);
     if (!has_own_tree(record)) {
         throw Error(refusal + show_path(record.dir) + " is not a tree that roost made for it",
                     "Other work may be in that folder. Use git there by hand.");
     }
     const store::Tree& tree = record.tree.value();
     if (!path_taken(tree.path)) {
-        throw Error(refusal + "its tree is gone", fmt::format("`roost resume {}` makes it again.", record.id));
+        throw Error(refusal + "its tree is gone", formatted("`roost resume {}` makes it again.", record.id));
     }
     if (!workspace::is_own_tree(tree)) {
         throw Error(refusal + show_path(tree.path) + " is no longer the tree that roost made for it");
     }
     if (const std::string paused = workspace::paused_operation(tree.admin_dir); !paused.empty()) {
-        throw Error(refusal + fmt::format("a {} is paused in its tree", paused),
-                    fmt::format("Finish or abort it in {}.", show_path(tree.path)));
+        throw Error(refusal + formatted("a {} is paused in its tree", paused),
+                    formatted("Finish or abort it in {}.", show_path(tree.path)));
     }
     if (path_taken(tree.admin_dir / "index.lock")) {
         throw Error(refusal + "git is at work in its tree",
-                    fmt::format("Try again; if no git runs, delete {}.", show_path(tree.admin_dir / "index.lock")));
+                    formatted("Try again; if no git runs, delete {}.", show_path(tree.admin_dir / "index.lock")));
     }
 }
 
@@ -54,15 +53,15 @@ Checkpoint describe_present(const std::string& id, std::int64_t turn) {
 
 void report(const workspace::Restored& restored, const Checkpoint& target, Console& console) {
     if (!restored.trashed.empty()) {
-        console.note(fmt::format("Moved {} out of the way, to {}.", workspace::name_files(restored.trashed, "file"),
-                                 show_path(restored.trash)));
+        console.note(formatted("Moved {} out of the way, to {}.", workspace::name_files(restored.trashed, "file"),
+                               show_path(restored.trash)));
     }
     if (!target.skipped.empty()) {
-        console.warn(fmt::format("checkpoint {} skipped {}: what was in them then is not restored", target.turn,
-                                 workspace::name_files(target.skipped, "path")));
+        console.warn(formatted("checkpoint {} skipped {}: what was in them then is not restored", target.turn,
+                               workspace::name_files(target.skipped, "path")));
     }
     if (restored.detached) {
-        console.warn(fmt::format("the branch {} is not this agent's to move, so HEAD is detached", target.branch));
+        console.warn(formatted("the branch {} is not this agent's to move, so HEAD is detached", target.branch));
     }
 }
 
@@ -80,8 +79,8 @@ Rewound rewind_tree(const config::Settings& settings, const store::Record& recor
         return {.saved = saved.turn, .files = restored.files};
     } catch (const Error& error) {
         throw Error(
-            fmt::format("cannot rewind {}: {}", record.id, error.what()),
-            fmt::format("Its tree was saved first: `roost rewind {} {}` brings that back.", record.id, saved.turn));
+            formatted("cannot rewind {}: {}", record.id, error.what()),
+            formatted("Its tree was saved first: `roost rewind {} {}` brings that back.", record.id, saved.turn));
     }
 }
 
@@ -103,7 +102,7 @@ bool rewind_conversation(const config::Settings& settings, const store::Record& 
         launch(settings, record, *opening, console);
         return true;
     } catch (const Error& error) {
-        console.warn(fmt::format("the conversation of {} stays as it was: {}", record.id, error.what()));
+        console.warn(formatted("the conversation of {} stays as it was: {}", record.id, error.what()));
         return false;
     }
 }
@@ -115,11 +114,11 @@ std::string note_for(const Checkpoint& target) {
     } else if (target.kind == "rewind") {
         when = "before an earlier rewind";
     } else if (!target.prompt.empty()) {
-        when = fmt::format("after the turn \"{}\"", one_line(target.prompt, 120));
+        when = formatted("after the turn \"{}\"", one_line(target.prompt, 120));
     }
-    return fmt::format("Your files and your git branch were rewound to checkpoint {}, as they stood {}. "
-                       "Changes made since are gone, so read files again before you rely on them.",
-                       target.turn, when);
+    return formatted("Your files and your git branch were rewound to checkpoint {}, as they stood {}. "
+                     "Changes made since are gone, so read files again before you rely on them.",
+                     target.turn, when);
 }
 
 } // namespace
@@ -133,7 +132,7 @@ Rewound rewind(const std::string& id, std::int64_t turn, Console& console) {
     Rewound rewound = rewind_tree(settings, record, target, console);
     store::append_event(id, {.name = "rewound",
                              .source = "roost",
-                             .text = fmt::format("to checkpoint {}", turn),
+                             .text = formatted("to checkpoint {}", turn),
                              .data = {{"turn", turn}, {"saved", rewound.saved}}});
     rewound.conversation = rewind_conversation(settings, record, target, console);
     store::update_record(

@@ -1,7 +1,5 @@
 #include <thread>
 
-#include <fmt/format.h>
-
 #include "roost/agents/memory.h"
 #include "roost/agents/question.h"
 #include "roost/agents/typing.h"
@@ -10,6 +8,7 @@
 #include "roost/fleet/lifecycle.h"
 #include "roost/fleet/turns.h"
 #include "roost/ipc/client.h"
+#include "roost/util/format.h"
 #include "roost/util/interrupt.h"
 
 namespace roost::fleet {
@@ -22,7 +21,7 @@ using store::State;
 constexpr Duration startup_patience = 2min;
 constexpr Duration box_patience = 20s;
 constexpr Duration enter_patience = 1500ms;
-constexpr Duration settle = 150ms; // an Enter right behind a paste is taken as part of it
+constexpr Duration paste_gap = 150ms; // an Enter right behind a paste is taken as part of it
 constexpr int enter_attempts = 8;
 
 Error not_sent(const std::string& why, const std::string& hint, Exit code = Exit::blocked) {
@@ -31,8 +30,8 @@ Error not_sent(const std::string& why, const std::string& hint, Exit code = Exit
 
 Error asks_first(const std::string& id, const std::string& question, const Strings& choices) {
     return not_sent(
-        fmt::format("{} is asking: {}{}", id, question, choices.empty() ? "" : "\n" + agents::list_choices(choices)),
-        fmt::format("Reply with `roost answer {} CHOICE`, then send again.", id));
+        formatted("{} is asking: {}{}", id, question, choices.empty() ? "" : "\n" + agents::list_choices(choices)),
+        formatted("Reply with `roost answer {} CHOICE`, then send again.", id));
 }
 
 void refuse_question(const Keyboard& keyboard, const Look& look) {
@@ -48,8 +47,8 @@ store::AgentView await_running(const std::string& id, Console& console) {
     };
     for (bool resumed = false;; resumed = true) {
         if (!ipc::wait_until({id}, settled, startup_patience)) {
-            throw not_sent(fmt::format("{} is still starting", id),
-                           fmt::format("Look at it with `roost attach {}`.", id), Exit::timed_out);
+            throw not_sent(formatted("{} is still starting", id), formatted("Look at it with `roost attach {}`.", id),
+                           Exit::timed_out);
         }
         store::AgentView agent = ipc::get_agent(id, true);
         if (agent.state == State::waiting) {
@@ -59,8 +58,8 @@ store::AgentView await_running(const std::string& id, Console& console) {
             return agent;
         }
         if (agent.state != State::parked || resumed) {
-            throw not_sent(fmt::format("{} is {}: {}", id, store::name_of(agent.state), agent.evidence),
-                           fmt::format("Bring it back with `roost resume {} TEXT`.", id), Exit::failed);
+            throw not_sent(formatted("{} is {}: {}", id, store::name_of(agent.state), agent.evidence),
+                           formatted("Bring it back with `roost resume {} TEXT`.", id), Exit::failed);
         }
         console.progress("resuming " + id);
         resume(id, "", console);
@@ -78,7 +77,7 @@ bool draft_goes(const Keyboard& keyboard, const Look& look) {
         return false;
     }
     keyboard.press({"C-r"});
-    std::this_thread::sleep_for(settle); // or a look could fall between the new row and its text
+    std::this_thread::sleep_for(paste_gap); // or a look could fall between the new row and its text
     return keyboard.await(clear, 300ms).has_value();
 }
 
@@ -101,16 +100,16 @@ Look await_input(const Keyboard& keyboard, const store::AgentView& agent) {
     const bool seen_before = recall(store::load_status(id), Fact::known) != 0;
     std::optional<Look> look = keyboard.await(ready, seen_before ? 3s : startup_patience);
     if (!look) {
-        throw not_sent(fmt::format("{} is not showing its input box", id),
-                       fmt::format("Close what it shows instead: `roost attach {}`.", id));
+        throw not_sent(formatted("{} is not showing its input box", id),
+                       formatted("Close what it shows instead: `roost attach {}`.", id));
     }
     refuse_question(keyboard, *look);
     look = keyboard.without_escape(*look);
     // Without an input box, a working program's unfinished line of output looks like a draft.
     const bool can_tell = look->reading.input || agent.state == State::idle || agent.watched;
     if (look->draft && can_tell && !draft_goes(keyboard, *look)) {
-        throw not_sent(fmt::format("someone has typed at {} and not sent it", id),
-                       fmt::format("Send or clear that draft first: `roost attach {}`.", id));
+        throw not_sent(formatted("someone has typed at {} and not sent it", id),
+                       formatted("Send or clear that draft first: `roost attach {}`.", id));
     }
     return *look;
 }
@@ -119,14 +118,14 @@ Look await_input(const Keyboard& keyboard, const store::AgentView& agent) {
 void await_paste(const Keyboard& keyboard) {
     const auto shown = [](const Look& look) { return look.draft || look.reading.question; };
     if (!keyboard.await(shown, box_patience)) {
-        throw not_sent(fmt::format("the text did not appear in the input box of {}", keyboard.id()),
-                       fmt::format("Look at it with `roost attach {}`.", keyboard.id()), Exit::failed);
+        throw not_sent(formatted("the text did not appear in the input box of {}", keyboard.id()),
+                       formatted("Look at it with `roost attach {}`.", keyboard.id()), Exit::failed);
     }
-    std::this_thread::sleep_for(settle);
+    std::this_thread::sleep_for(paste_gap);
     if (keyboard.look().reading.question) {
         throw not_sent(
-            fmt::format("{} began to ask a question as the text went in", keyboard.id()),
-            fmt::format("Reply to it; the text may then stand in its input box: `roost attach {}`.", keyboard.id()));
+            formatted("{} began to ask a question as the text went in", keyboard.id()),
+            formatted("Reply to it; the text may then stand in its input box: `roost attach {}`.", keyboard.id()));
     }
 }
 
@@ -144,8 +143,8 @@ void submit(const Keyboard& keyboard) {
         }
     }
     keyboard.press(keyboard.rules().adapter.clear);
-    throw Error(fmt::format("{} did not take the text from its input box", keyboard.id()),
-                fmt::format("Look at it with `roost attach {}`.", keyboard.id()));
+    throw Error(formatted("{} did not take the text from its input box", keyboard.id()),
+                formatted("Look at it with `roost attach {}`.", keyboard.id()));
 }
 
 bool shows_box(const Keyboard& keyboard, const Look& look) {
@@ -155,7 +154,7 @@ bool shows_box(const Keyboard& keyboard, const Look& look) {
 /// With no box to read the text back from.
 void type_blind(const Keyboard& keyboard, const Look& look, const std::string& text) {
     keyboard.type(text, look);
-    std::this_thread::sleep_for(look.collects_lines ? 0ms : settle);
+    std::this_thread::sleep_for(look.collects_lines ? 0ms : paste_gap);
     keyboard.press({"Enter"});
 }
 

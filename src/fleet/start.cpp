@@ -2,8 +2,6 @@
 
 #include <future>
 
-#include <fmt/format.h>
-
 #include "roost/config/adapter.h"
 #include "roost/fleet/checkpoints.h"
 #include "roost/fleet/lifecycle.h"
@@ -15,6 +13,7 @@
 #include "roost/store/projects.h"
 #include "roost/tmux/server.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/interrupt.h"
 #include "roost/util/paths.h"
 #include "roost/util/unicode.h"
@@ -28,11 +27,11 @@ fs::path existing_folder(const fs::path& given) {
     std::error_code error;
     const fs::path dir = fs::canonical(given.empty() ? "." : given, error);
     if (error || !fs::is_directory(dir)) {
-        throw Error(fmt::format("cannot start in {}: {}", given.empty() ? "the current folder" : show_path(given),
-                                error ? error.message() : "it is not a folder"));
+        throw Error(formatted("cannot start in {}: {}", given.empty() ? "the current folder" : show_path(given),
+                              error ? error.message() : "it is not a folder"));
     }
     if (!is_utf8(dir.native())) {
-        throw Error(fmt::format("cannot start in {}: its name is not UTF-8", show_path(dir)), "Rename the folder.");
+        throw Error(formatted("cannot start in {}: its name is not UTF-8", show_path(dir)), "Rename the folder.");
     }
     return dir;
 }
@@ -119,7 +118,7 @@ private:
             m_record.project = m_repository->project;
             m_record.git_dir = m_repository->common_dir;
         } else if (needs_tree()) {
-            throw Error(fmt::format("cannot make a tree: {} is not in a git repository", show_path(m_record.dir)),
+            throw Error(formatted("cannot make a tree: {} is not in a git repository", show_path(m_record.dir)),
                         "Start from a repository, or name one with --dir.");
         }
     }
@@ -148,14 +147,14 @@ private:
                     std::string(trim(error.hint() + "\nTo run in the main checkout instead, add --allow-main.")),
                     error.code());
             }
-            m_console.warn(fmt::format("running in the main checkout: {}", error.what()));
+            m_console.warn(formatted("running in the main checkout: {}", error.what()));
             m_builder.reset();
             m_record.dir = m_repository->prefix.empty() ? m_record.project : m_record.project / m_repository->prefix;
         }
     }
 
     std::string id_stem() const {
-        const std::string request = m_request.pull_request != 0 ? fmt::format("pr-{}", m_request.pull_request) : "";
+        const std::string request = m_request.pull_request != 0 ? formatted("pr-{}", m_request.pull_request) : "";
         for (const std::string& label : {m_request.task, request, m_builder ? m_builder->chosen_branch() : "",
                                          fs::path(m_record.agent).filename().string()}) {
             if (std::string stem = slug(label, max_slug); !stem.empty()) {
@@ -187,8 +186,8 @@ private:
             return std::nullopt;
         }
         if (const store::State state = ipc::get_agent(id, true).state; !store::is_finished(state)) {
-            throw Error(fmt::format("an agent called {} exists, and is {}", id, store::name_of(state)),
-                        fmt::format("See it with `roost attach {}`, or use another name.", id));
+            throw Error(formatted("an agent called {} exists, and is {}", id, store::name_of(state)),
+                        formatted("See it with `roost attach {}`, or use another name.", id));
         }
         const bool has_tree = earlier->tree && !earlier->shares_tree;
         if (has_tree && m_builder && earlier->git_dir == m_record.git_dir) {
@@ -197,8 +196,8 @@ private:
         }
         if (has_tree && path_taken(earlier->tree->path)) {
             throw Error(
-                fmt::format("a finished agent called {} still has its tree, {}", id, show_path(earlier->tree->path)),
-                fmt::format("Use another name, or remove that tree with `roost stop {}`.", id));
+                formatted("a finished agent called {} still has its tree, {}", id, show_path(earlier->tree->path)),
+                formatted("Use another name, or remove that tree with `roost stop {}`.", id));
         }
         return std::nullopt;
     }
@@ -214,7 +213,7 @@ private:
         if (!fs::is_directory(m_record.dir)) {
             const fs::path top = m_record.tree ? m_record.tree->path : m_record.project;
             m_console.warn(
-                fmt::format("there is no {}, so the agent runs in {}", show_path(m_record.dir), show_path(top)));
+                formatted("there is no {}, so the agent runs in {}", show_path(m_record.dir), show_path(top)));
             m_record.dir = top;
         }
         throw_if_interrupted();
@@ -245,15 +244,15 @@ private:
         // The launch may have failed after the pane opened, and a tree that an agent is at work in must stay.
         if (m_launched && store::is_live(store::load_status(m_record.id).state)) {
             claim.keep();
-            return m_console.warn(fmt::format("{0} runs all the same; see `roost attach {0}`", m_record.id));
+            return m_console.warn(formatted("{0} runs all the same; see `roost attach {0}`", m_record.id));
         }
         try {
             claim.undo();
         } catch (const std::exception& error) {
-            m_console.warn(fmt::format("the next start will clean up after this one: {}", error.what()));
+            m_console.warn(formatted("the next start will clean up after this one: {}", error.what()));
         }
         if (interrupted()) {
-            throw Error(fmt::format("interrupted, so {} was not started", m_record.id));
+            throw Error(formatted("interrupted, so {} was not started", m_record.id));
         }
     }
 };

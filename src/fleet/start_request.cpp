@@ -1,7 +1,6 @@
-#include <fmt/format.h>
-
 #include "roost/fleet/start.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/unicode.h"
 
 namespace roost::fleet {
@@ -12,8 +11,8 @@ constexpr std::size_t max_argument = 128 * 1024 - 1;
 
 void check_text(const std::string& what, const std::string& text) {
     if (text.size() > max_argument) {
-        throw Error(fmt::format("{} is too long: {} bytes, and a program's argument can hold {}", what, text.size(),
-                                max_argument),
+        throw Error(formatted("{} is too long: {} bytes, and a program's argument can hold {}", what, text.size(),
+                              max_argument),
                     "Put the text in a file, and name that file in the task.");
     }
     if (!is_utf8(text) || text.find('\0') != std::string::npos) {
@@ -42,7 +41,7 @@ void check_flags(const StartRequest& request) {
     for (const auto& [flag, others] : excluded) {
         for (const std::string_view other : others) {
             if (given.at(flag) && given.at(other)) {
-                throw Error(fmt::format("{} and {} cannot be used together", flag, other), "", Exit::usage);
+                throw Error(formatted("{} and {} cannot be used together", flag, other), "", Exit::usage);
             }
         }
     }

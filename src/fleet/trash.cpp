@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "roost/config/pending.h"
 #include "roost/config/settings.h"
 #include "roost/fleet/removal.h"
 #include "roost/ipc/client.h"
 #include "roost/store/status.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/util/platform.h"
 #include "roost/workspace/discard.h"
@@ -58,10 +57,10 @@ std::string resolve_trashed(const std::string& given, const Entries& entries) {
         return matches.front();
     }
     if (!matches.empty()) {
-        throw Error(fmt::format("\"{}\" could be {}", given, join(matches, ", ")), "Give more of the id.");
+        throw Error(formatted("\"{}\" could be {}", given, join(matches, ", ")), "Give more of the id.");
     }
     const std::string suggestion = did_you_mean(given, {ids.begin(), ids.end()});
-    throw Error(fmt::format("the trash holds no agent called {}", given),
+    throw Error(formatted("the trash holds no agent called {}", given),
                 suggestion.empty() ? "`roost trash` lists what can come back." : suggestion);
 }
 
@@ -109,7 +108,7 @@ FileLock begin_removals(Console& console) {
 
 void discard_damaged_record(const std::string& id, Console& console) {
     if (store::is_live(store::load_status(id).state)) {
-        throw Error(id + " is still running", fmt::format("End it first: `roost kill {}`.", id));
+        throw Error(id + " is still running", formatted("End it first: `roost kill {}`.", id));
     }
     const FileLock lock = begin_removals(console);
     TrashEntry entry = workspace::new_entry({.id = id}, "damaged", now());
@@ -130,7 +129,7 @@ Strings undo(const std::string& id, Console& console) {
         console.progress("bringing back " + entry.record.id);
         try {
             workspace::revive(entry, console);
-            append(back, contains(back, entry.record.id) ? Strings{} : Strings{entry.record.id});
+            append(back, std::ranges::contains(back, entry.record.id) ? Strings{} : Strings{entry.record.id});
         } catch (const Error& error) {
             failures.push_back(error);
         }
@@ -157,7 +156,7 @@ std::vector<TrashItem> trash_items(const Strings& ids, Console& console) {
     Expiry expiry;
     std::vector<TrashItem> items;
     for (const TrashEntry& entry : entries) {
-        if (wanted.empty() || contains(wanted, entry.record.id)) {
+        if (wanted.empty() || std::ranges::contains(wanted, entry.record.id)) {
             items.push_back({.entry = entry, .expires = entry.expired() ? 0 : expiry.of(entry)});
         }
     }

@@ -1,8 +1,7 @@
 #include "roost/fleet/tree_builder.h"
 
-#include <fmt/format.h>
-
 #include "roost/ipc/client.h"
+#include "roost/util/format.h"
 #include "roost/util/interrupt.h"
 #include "roost/util/json.h"
 #include "roost/util/paths.h"
@@ -16,14 +15,13 @@ namespace {
 using workspace::Present;
 
 void ask_about_fork(const forge::Request& request, Console& console) {
-    const std::string risk =
-        fmt::format("Request #{} ({}) comes from a fork. Your copied files, setup commands and the "
-                    "agent would meet a stranger's code.",
-                    request.number, one_line(request.title, 60));
+    const std::string risk = formatted("Request #{} ({}) comes from a fork. Your copied files, setup commands and the "
+                                       "agent would meet a stranger's code.",
+                                       request.number, one_line(request.title, 60));
     if (console.confirm(risk + " Go on?", false) != true) {
-        throw Error(fmt::format("not starting on request #{}: it comes from a fork, so it is a stranger's code",
-                                request.number),
-                    "Read it first; --force then starts without asking.", Exit::blocked);
+        throw Error(
+            formatted("not starting on request #{}: it comes from a fork, so it is a stranger's code", request.number),
+            "Read it first; --force then starts without asking.", Exit::blocked);
     }
 }
 
@@ -108,8 +106,8 @@ void TreeBuilder::plan(const std::string& id, const std::optional<store::Tree>& 
     }
     m_plan.tree.stranger |= m_stranger;
     if (earlier && earlier->path != m_plan.tree.path && path_taken(earlier->path)) {
-        throw Error(fmt::format("{} still has a tree on another branch, in {}", id, show_path(earlier->path)),
-                    fmt::format("Use another name, or remove that tree with `roost stop {}`.", id));
+        throw Error(formatted("{} still has a tree on another branch, in {}", id, show_path(earlier->path)),
+                    formatted("Use another name, or remove that tree with `roost stop {}`.", id));
     }
     if (m_plan.present != Present::nothing) {
         check_reuse();
@@ -120,24 +118,23 @@ void TreeBuilder::plan(const std::string& id, const std::optional<store::Tree>& 
 void TreeBuilder::check_reuse() const {
     const store::Tree& tree = m_plan.tree;
     if (m_changes && m_plan.present != Present::branch) {
-        throw Error(fmt::format("cannot move changes into {}, which exists already", show_path(tree.path)),
+        throw Error(formatted("cannot move changes into {}, which exists already", show_path(tree.path)),
                     "Use another name.");
     }
     if (!m_request.base.empty() && m_point.commit != tree.base) {
-        throw Error(
-            fmt::format("the branch {} exists already, so it cannot start from {}", tree.branch, m_request.base),
-            "Leave out --base to go on with it, or use another name.");
+        throw Error(formatted("the branch {} exists already, so it cannot start from {}", tree.branch, m_request.base),
+                    "Leave out --base to go on with it, or use another name.");
     }
     if (m_point.branch.empty()) {
-        m_console.note(fmt::format("Going on with the branch {}{}", tree.branch,
-                                   m_plan.present == Present::tree ? " and its tree" : ""));
+        m_console.note(formatted("Going on with the branch {}{}", tree.branch,
+                                 m_plan.present == Present::tree ? " and its tree" : ""));
     }
 }
 
 void TreeBuilder::plan_return(const store::Tree& tree) {
     m_plan = workspace::plan_return(m_source, tree);
     if (m_plan.present == Present::nothing) {
-        throw Error(fmt::format("the tree {} is gone, and so is its branch {}", show_path(tree.path), tree.branch),
+        throw Error(formatted("the tree {} is gone, and so is its branch {}", show_path(tree.path), tree.branch),
                     "If roost removed them, `roost undo` brings them back.");
     }
 }
@@ -188,7 +185,7 @@ void TreeBuilder::finish() const {
             ipc::call("tend_spares", Json::object());
         }
     } catch (const std::exception& error) {
-        m_console.warn(fmt::format("cannot order a spare checkout: {}", error.what()));
+        m_console.warn(formatted("cannot order a spare checkout: {}", error.what()));
     }
 }
 

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "roost/forge/cache.h"
 #include "roost/forge/tool.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/process.h"
 
@@ -91,7 +90,7 @@ private:
         if (!m_remotes) {
             m_remotes = replace_all(remote_addresses(m_project), ":", "/");
         }
-        return !request.head_owner.empty() && contains(*m_remotes, "/" + to_lower(request.head_owner) + "/");
+        return !request.head_owner.empty() && (*m_remotes).contains("/" + to_lower(request.head_owner) + "/");
     }
 
     std::vector<Request> matching(const Subject& subject, const std::vector<Request>& listing) {
@@ -137,7 +136,8 @@ private:
             return take_listing(page_size);
         } catch (const Error& error) {
             // GitHub gives up on a page whose requests have very many checks, yet answers for one branch.
-            if (!contains(error.what(), "HTTP 502") && !contains(error.what(), "HTTP 504")) {
+            if (!std::string_view(error.what()).contains("HTTP 502") &&
+                !std::string_view(error.what()).contains("HTTP 504")) {
                 throw;
             }
             return 0;
@@ -186,7 +186,7 @@ Answer find_requests(const fs::path& project, const std::vector<Subject>& subjec
 }
 
 Request fetch_request(const fs::path& project, int number) {
-    const std::string failure = fmt::format("cannot look up pull request {}", number);
+    const std::string failure = formatted("cannot look up pull request {}", number);
     if (!has_tool()) {
         throw Error(failure + ": neither gh nor glab is on PATH",
                     "Install gh for GitHub or glab for GitLab, and log in with it.");
@@ -197,9 +197,9 @@ Request fetch_request(const fs::path& project, int number) {
             return request;
         }
     } catch (const Error& error) {
-        throw Error(fmt::format("{}: {}", failure, error.what()), error.hint());
+        throw Error(formatted("{}: {}", failure, error.what()), error.hint());
     }
-    throw Error(fmt::format("{}: {} has no remote on a forge that gh or glab knows", failure, show_path(project)),
+    throw Error(formatted("{}: {} has no remote on a forge that gh or glab knows", failure, show_path(project)),
                 "`git remote -v` lists the remotes; `gh auth login` or `glab auth login` adds a forge.");
 }
 

@@ -33,7 +33,7 @@ Strings latest_results(const Json& checks) {
     return results;
 }
 
-std::string standing_of(const Json& row) {
+std::string github_standing(const Json& row) {
     const std::string state = to_lower(string_at(row, "state"));
     if (state == "merged" || state == "closed") {
         return state;
@@ -59,7 +59,7 @@ std::string standing_of(const Json& row) {
 }
 
 /// gh pages through to the limit by itself.
-std::vector<Request> list(const fs::path& project, std::size_t limit, const std::string& branch) {
+std::vector<Request> list_on_github(const fs::path& project, std::size_t limit, const std::string& branch) {
     Strings args{"pr", "list", "--state", "all", "--limit", std::to_string(limit), "--json", wanted_fields};
     if (!branch.empty()) {
         append(args, {"--head", branch});
@@ -71,7 +71,7 @@ std::vector<Request> list(const fs::path& project, std::size_t limit, const std:
     return requests;
 }
 
-Request view(const fs::path& project, int number) {
+Request view_on_github(const fs::path& project, int number) {
     return read_github_request(
         ask(github_tool(), project, {"pr", "view", std::to_string(number), "--json", wanted_fields}));
 }
@@ -83,7 +83,7 @@ Request read_github_request(const Json& row) {
         throw Error("gh answered with something that is not a pull request");
     }
     return {.number = row["number"],
-            .standing = standing_of(row),
+            .standing = github_standing(row),
             .title = string_at(row, "title"),
             .url = string_at(row, "url"),
             .head_branch = string_at(row, "headRefName"),
@@ -96,7 +96,7 @@ Request read_github_request(const Json& row) {
 }
 
 Tool github_tool() {
-    return {"gh", "github", list, view};
+    return {"gh", "github", list_on_github, view_on_github};
 }
 
 } // namespace roost::forge

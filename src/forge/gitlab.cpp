@@ -1,12 +1,11 @@
-#include <fmt/format.h>
-
 #include "roost/forge/tool.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 
 namespace roost::forge {
 namespace {
 
-std::string standing_of(const Json& row) {
+std::string gitlab_standing(const Json& row) {
     const std::string state = string_at(row, "state");
     if (state == "merged" || state == "closed") {
         return state;
@@ -22,7 +21,8 @@ std::string standing_of(const Json& row) {
     if (obstacle == "requested_changes") {
         return "changes asked";
     }
-    if (contains(Strings{"created", "waiting_for_resource", "preparing", "pending", "running"}, pipeline) ||
+    if (std::ranges::contains(Strings{"created", "waiting_for_resource", "preparing", "pending", "running"},
+                              pipeline) ||
         obstacle == "ci_still_running") {
         return "checks running";
     }
@@ -45,9 +45,9 @@ void add_progress(const fs::path& project, Json& rows) {
     }
     const std::string reference = string_at(member(*open.begin()->second, "references"), "full"); // group/app!12
     const std::string query =
-        fmt::format("query={{project(fullPath: {}) {{mergeRequests(iids: {}) {{nodes {{iid approved "
-                    "approvedBy(first: 1) {{nodes {{id}}}} headPipeline {{status}}}}}}}}}}",
-                    dump_json(reference.substr(0, reference.find('!'))), dump_json(numbers));
+        formatted("query={{project(fullPath: {}) {{mergeRequests(iids: {}) {{nodes {{iid approved "
+                  "approvedBy(first: 1) {{nodes {{id}}}} headPipeline {{status}}}}}}}}}}",
+                  dump_json(reference.substr(0, reference.find('!'))), dump_json(numbers));
     try {
         const Json answer = ask(gitlab_tool(), project, {"api", "graphql", "--raw-field", query});
         for (const Json& node : member(member(member(member(answer, "data"), "project"), "mergeRequests"), "nodes")) {
@@ -74,7 +74,7 @@ Time read_time(const std::string& text) {
     return text[sign] == '+' ? local - offset : local + offset;
 }
 
-std::vector<Request> list(const fs::path& project, std::size_t limit, const std::string& branch) {
+std::vector<Request> list_on_gitlab(const fs::path& project, std::size_t limit, const std::string& branch) {
     Strings args{"mr", "list", "--all", "--output", "json", "--per-page", std::to_string(page_size)};
     if (!branch.empty()) {
         append(args, {"--source-branch", branch});
@@ -92,7 +92,7 @@ std::vector<Request> list(const fs::path& project, std::size_t limit, const std:
     return requests;
 }
 
-Request view(const fs::path& project, int number) {
+Request view_on_gitlab(const fs::path& project, int number) {
     return read_gitlab_request(ask(gitlab_tool(), project, {"mr", "view", std::to_string(number), "--output", "json"}));
 }
 
@@ -103,7 +103,7 @@ Request read_gitlab_request(const Json& row) {
         throw Error("glab answered with something that is not a merge request");
     }
     return {.number = row["iid"],
-            .standing = standing_of(row),
+            .standing = gitlab_standing(row),
             .title = string_at(row, "title"),
             .url = string_at(row, "web_url"),
             .head_branch = string_at(row, "source_branch"),
@@ -116,7 +116,7 @@ Request read_gitlab_request(const Json& row) {
 }
 
 Tool gitlab_tool() {
-    return {"glab", "gitlab", list, view};
+    return {"glab", "gitlab", list_on_gitlab, view_on_gitlab};
 }
 
 } // namespace roost::forge

@@ -1,8 +1,7 @@
 #include "roost/forge/tool.h"
 
-#include <fmt/format.h>
-
 #include "roost/git/git.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/util/unicode.h"
 
@@ -25,8 +24,8 @@ Environment unattended_environment() {
 bool belongs_elsewhere(const Tool& tool, const fs::path& project, const Outcome& outcome) {
     constexpr int not_logged_in = 4; // gh says so before it looks at the remotes
     const std::string reason = to_lower(outcome.err);
-    return contains(reason, "none of the git remotes") || contains(reason, "no git remotes") ||
-           (outcome.status == not_logged_in && !contains(remote_addresses(project), tool.forge));
+    return reason.contains("none of the git remotes") || reason.contains("no git remotes") ||
+           (outcome.status == not_logged_in && !remote_addresses(project).contains(tool.forge));
 }
 
 } // namespace
@@ -42,11 +41,11 @@ Json ask(const Tool& tool, const fs::path& project, const Strings& args) {
     if (outcome.ok()) {
         return parse_json(outcome.out, "the answer of " + tool.program);
     }
-    const std::string message = fmt::format("{} failed: {}", tool.program, one_line(outcome.reason(), 300));
+    const std::string message = formatted("{} failed: {}", tool.program, one_line(outcome.reason(), 300));
     if (belongs_elsewhere(tool, project, outcome)) {
         throw NotThisForge(message);
     }
-    throw Error(message, fmt::format("`{} auth status` checks the login.", tool.program));
+    throw Error(message, formatted("`{} auth status` checks the login.", tool.program));
 }
 
 std::string remote_addresses(const fs::path& project) {

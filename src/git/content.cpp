@@ -2,10 +2,10 @@
 
 #include <dlfcn.h>
 
-#include <fmt/format.h>
 #include <git2.h>
 
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 
 namespace roost::git {
 namespace {
@@ -17,7 +17,7 @@ constexpr const char* library_file = ROOST_LIBGIT2_DIR "/libgit2.so." LIBGIT2_SO
 void* load_library() {
     void* library = dlopen(library_file, RTLD_LAZY);
     if (library == nullptr) {
-        throw Error(fmt::format("cannot load libgit2: {}", dlerror()), "Install it, or build roost again.");
+        throw Error(formatted("cannot load libgit2: {}", dlerror()), "Install it, or build roost again.");
     }
     // Only the set-up for networks can fail, and buffers do not need it.
     reinterpret_cast<decltype(&git_libgit2_init)>(dlsym(library, "git_libgit2_init"))();
@@ -34,7 +34,7 @@ void* find_symbol(const char* name) {
 void require(int status) {
     if (status < 0) {
         const git_error* error = LIBGIT2(git_error_last)();
-        throw Error(fmt::format("libgit2 failed: {}", error != nullptr ? error->message : "out of memory"));
+        throw Error(formatted("libgit2 failed: {}", error != nullptr ? error->message : "out of memory"));
     }
 }
 

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
 namespace roost::git {
@@ -65,9 +64,9 @@ std::string Git::output(const Strings& args, std::string input) const {
     Outcome outcome = attempt(args, std::move(input));
     if (!outcome.ok()) {
         const auto verb =
-            std::ranges::find_if(args, [](const std::string& arg) { return arg[0] != '-' && !contains(arg, "="); });
-        throw Error(fmt::format("git {} failed in {}: {}", verb != args.end() ? *verb : "", show_path(dir()),
-                                outcome.reason()));
+            std::ranges::find_if(args, [](const std::string& arg) { return arg[0] != '-' && !arg.contains("="); });
+        throw Error(
+            formatted("git {} failed in {}: {}", verb != args.end() ? *verb : "", show_path(dir()), outcome.reason()));
     }
     return std::move(outcome.out);
 }

@@ -21,7 +21,7 @@ void ask_cat_file(const Git& git, const std::set<std::string>& ids, bool with_co
     }
     const std::string output = git.output({"cat-file", "--buffer", with_content ? "--batch" : "--batch-check"},
                                           terminated({ids.begin(), ids.end()}, '\n'));
-    for (std::string_view text = output; contains(text, "\n");) {
+    for (std::string_view text = output; text.contains("\n");) {
         const std::size_t end = text.find('\n');
         const Strings header = split(text.substr(0, end), ' ');
         text.remove_prefix(end + 1);

@@ -1,8 +1,7 @@
 #include "roost/git/repository.h"
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
 namespace roost::git {
@@ -32,11 +31,11 @@ std::optional<Repository> find_repository(const fs::path& dir) {
     // Outside a work tree the last query fails, after the others were answered.
     const Outcome outcome = ask(queries);
     Strings paths = split(outcome.out, '\n');
-    if (paths.empty() && contains(outcome.err, "not a git repository (or any")) {
+    if (paths.empty() && outcome.err.contains("not a git repository (or any")) {
         return std::nullopt;
     }
     if (paths.empty()) {
-        throw Error(fmt::format("git cannot use the repository at {}: {}", show_path(dir), outcome.reason()));
+        throw Error(formatted("git cannot use the repository at {}: {}", show_path(dir), outcome.reason()));
     }
     if (paths.size() != (outcome.ok() ? 3 : 2)) {
         // A path holds a newline, and rev-parse has no -z.

@@ -2,12 +2,11 @@
 
 #include <thread>
 
-#include <fmt/format.h>
-
 #include "roost/forge/forge.h"
 #include "roost/ipc/subscription.h"
 #include "roost/store/fields.h"
 #include "roost/tmux/server.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/platform.h"
 
@@ -38,7 +37,7 @@ Fd connect_or_start() {
             next_spawn = now() + start_limit / 5;
         }
     }
-    throw Error("the daemon did not start", fmt::format("See {}.", show_path(run_dir() / "daemon.log")));
+    throw Error("the daemon did not start", formatted("See {}.", show_path(run_dir() / "daemon.log")));
 }
 
 Json encode(const Strings& exact) {
@@ -66,7 +65,7 @@ Connection open_stream(const std::string& op, Json arguments) {
 }
 
 std::string call_for_text(const std::string& op, const Json& arguments, Duration timeout) {
-    const bool repeatable = !contains(Strings{"launch", "adopt", "stop"}, op);
+    const bool repeatable = !std::ranges::contains(Strings{"launch", "adopt", "stop"}, op);
     for (int attempt = 0; attempt < max_attempts; ++attempt) {
         Connection connection = open_stream(op, arguments);
         auto line = connection.receive(timeout);
@@ -77,7 +76,7 @@ std::string call_for_text(const std::string& op, const Json& arguments, Duration
             break;
         }
     }
-    throw Error(fmt::format("the daemon ended before it finished the request ({})", op),
+    throw Error(formatted("the daemon ended before it finished the request ({})", op),
                 "See where things stand with `roost ls`.");
 }
 
@@ -163,7 +162,7 @@ bool wait_until(const Strings& ids, const std::function<bool(const std::vector<s
             std::vector<store::AgentView> agents;
             for (const std::string& id : ids) {
                 if (!fleet.agents.contains(id)) {
-                    throw Error(fmt::format("{} was removed", id), "`roost trash` lists what can come back.");
+                    throw Error(formatted("{} was removed", id), "`roost trash` lists what can come back.");
                 }
                 agents.push_back(fleet.agents.at(id));
             }

@@ -5,11 +5,10 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/remote/relay.h"
 #include "roost/remote/ssh.h"
 #include "roost/store/record.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/streams.h"
 
@@ -25,14 +24,14 @@ volatile std::sig_atomic_t interrupts = 0;
 class InterruptCounter {
 public:
     InterruptCounter() {
-        struct sigaction counting {};
+        struct sigaction counting{};
         counting.sa_handler = [](int) { interrupts = interrupts + 1; };
         sigaction(SIGINT, &counting, &m_before);
     }
     ~InterruptCounter() { sigaction(SIGINT, &m_before, nullptr); }
 
 private:
-    struct sigaction m_before {};
+    struct sigaction m_before{};
 };
 
 /// Waits on an `Ssh`, and on the terminal.
@@ -107,7 +106,7 @@ public:
                 throw dropped();
             }
             if (retry == 0) {
-                m_caller.console.warn(fmt::format("the link to {} dropped; connecting again", m_host.name));
+                m_caller.console.warn(formatted("the link to {} dropped; connecting again", m_host.name));
             }
             const int interrupts_before = interrupts;
             poll(nullptr, 0, static_cast<int>(pauses_before_retry[retry].count()));
@@ -134,10 +133,10 @@ private:
 
     Error dropped() const {
         const std::string verb = m_call.words.empty() ? "ls" : m_call.words[0];
-        return Error(fmt::format("the link to {} dropped during `{}`", m_host.name, verb),
-                     m_call.lasting ? fmt::format("If it had begun, it goes on to its end there. Look with `roost "
-                                                  "--host {} ls` before you run it again.",
-                                                  m_host.name)
+        return Error(formatted("the link to {} dropped during `{}`", m_host.name, verb),
+                     m_call.lasting ? formatted("If it had begun, it goes on to its end there. Look with `roost "
+                                                "--host {} ls` before you run it again.",
+                                                m_host.name)
                                     : "It changes nothing, so run it again.");
     }
 
@@ -241,7 +240,7 @@ void from_json(const Json& json, Call& call) {
 
 Ending call_host(const Host& host, const Call& call, const Caller& caller) {
     if (dump_json(call).size() > max_frame - 1024) {
-        throw Error(fmt::format("the arguments and input are too long to send to {}", host.name),
+        throw Error(formatted("the arguments and input are too long to send to {}", host.name),
                     "Put long text in a file there, and name the file.");
     }
     std::optional<InterruptCounter> counter;

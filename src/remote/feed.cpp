@@ -29,7 +29,7 @@ void pass_on(const Json& update) {
         }
     }
     Strings removed = update.value("removed", Strings{});
-    std::erase_if(removed, [](const std::string& id) { return contains(id, ":"); });
+    std::erase_if(removed, [](const std::string& id) { return id.contains(":"); });
     if (update.value("whole", false)) {
         send({{"agents", rows}, {"only", ids}});
     } else if (!rows.empty() || !removed.empty()) {

@@ -90,7 +90,8 @@ void Follower::await_end(int tries) {
 
 void Follower::drop(const Error& cause) {
     const bool lasted = m_ssh && m_ssh->greeted() && Duration(now() - m_attempted) > 2s;
-    m_refused = contains(cause.what(), "Permission denied (") || contains(cause.what(), "authentication failures");
+    m_refused = std::string_view(cause.what()).contains("Permission denied (") ||
+                std::string_view(cause.what()).contains("authentication failures");
     m_pause = std::clamp(lasted ? 0ms : m_pause * 2, m_refused ? longest_pause : shortest_pause,
                          m_refused ? longest_pause_if_refused : longest_pause);
     m_output.reset();

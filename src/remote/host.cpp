@@ -2,9 +2,8 @@
 
 #include <sys/un.h>
 
-#include <fmt/format.h>
-
 #include "roost/remote/wire.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/unicode.h"
 #include "roost/util/version.h"
@@ -26,8 +25,8 @@ Strings ssh_options(const Host& host, Mode mode) {
     const std::string given = to_lower(join(host.ssh, " "));
     Strings options{mode == Mode::terminal ? "-t" : "-T"};
     const auto set = [&](const std::string& name, const std::string& value) {
-        if (!contains(given, to_lower(name))) {
-            options.push_back(fmt::format("-o{}={}", name, value));
+        if (!given.contains(to_lower(name))) {
+            options.push_back(formatted("-o{}={}", name, value));
         }
     };
     set("RemoteCommand", "none");
@@ -38,7 +37,7 @@ Strings ssh_options(const Host& host, Mode mode) {
         options.emplace_back("-oBatchMode=yes");
     }
     const std::string socket = shared_socket(host);
-    if (!socket.empty() && !contains(given, "controlpath") && !contains(host.ssh, "-S")) {
+    if (!socket.empty() && !given.contains("controlpath") && !std::ranges::contains(host.ssh, "-S")) {
         append(options, {"-S", socket});
         set("ControlMaster", "auto");
         set("ControlPersist", "60");
@@ -54,7 +53,7 @@ std::string last_words(std::string_view errors) {
 }
 
 Error cannot_talk(const Host& host, const std::string& theirs) {
-    return Error(fmt::format("{} on {} cannot talk to roost {} here", theirs, host.name, version()),
+    return Error(formatted("{} on {} cannot talk to roost {} here", theirs, host.name, version()),
                  "Install the same release on both machines.");
 }
 
@@ -83,10 +82,10 @@ Host find_host(const config::Settings& settings, const std::string& name) {
     }
     const std::string shown = one_line(name, 80);
     const std::string suggestion = did_you_mean(name, names);
-    throw Error(fmt::format("there is no host called \"{}\"", shown),
+    throw Error(formatted("there is no host called \"{}\"", shown),
                 !suggestion.empty()
                     ? suggestion
-                    : fmt::format("Add the line [hosts.{}] to {}.", shown, show_path(config::user_config_file())));
+                    : formatted("Add the line [hosts.{}] to {}.", shown, show_path(config::user_config_file())));
 }
 
 Command ssh_command(const Host& host, Mode mode, const Strings& words) {
@@ -112,25 +111,25 @@ std::string check_greeting(const Host& host, const Json& greeting) {
 Error explain_failure(const Host& host, int status, std::string_view errors) {
     const std::string said = last_words(errors);
     if (status == ssh_failed) {
-        return Error(fmt::format("cannot reach {}: {}", host.name, said.empty() ? "the connection closed" : said),
-                     fmt::format("Check that `{}` logs in.", shell_line(host.ssh)));
+        return Error(formatted("cannot reach {}: {}", host.name, said.empty() ? "the connection closed" : said),
+                     formatted("Check that `{}` logs in.", shell_line(host.ssh)));
     }
-    if (status == 126 || status == 127 || contains(to_lower(said), "command not found")) {
+    if (status == 126 || status == 127 || to_lower(said).contains("command not found")) {
         return Error(
-            fmt::format("roost is not installed on {}, or not on the PATH that ssh gets there: {}", host.name, said),
-            fmt::format("Install it, or give its path as `roost = \"...\"` under [hosts.{}].", host.name));
+            formatted("roost is not installed on {}, or not on the PATH that ssh gets there: {}", host.name, said),
+            formatted("Install it, or give its path as `roost = \"...\"` under [hosts.{}].", host.name));
     }
     if (status == static_cast<int>(Exit::usage)) {
         return cannot_talk(host, "the version of roost");
     }
-    return link_failure(host, fmt::format("`{}` ended with status {} and no greeting{}", host.roost, status,
-                                          said.empty() ? "" : ": " + said));
+    return link_failure(host, formatted("`{}` ended with status {} and no greeting{}", host.roost, status,
+                                        said.empty() ? "" : ": " + said));
 }
 
 Error link_failure(const Host& host, const std::string& cause) {
-    return Error(fmt::format("cannot talk to roost on {}: {}", host.name, one_line(cause, 500)),
-                 fmt::format("`{} {} --version` should print the version of roost, {}, and end.", shell_line(host.ssh),
-                             shell_quote(host.roost), version()));
+    return Error(formatted("cannot talk to roost on {}: {}", host.name, one_line(cause, 500)),
+                 formatted("`{} {} --version` should print the version of roost, {}, and end.", shell_line(host.ssh),
+                           shell_quote(host.roost), version()));
 }
 
 } // namespace roost::remote

@@ -25,7 +25,7 @@ int attach_note = -1;
 
 /// Any of these signals also ends a wait.
 void watch_signals(void (*handler)(int)) {
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_handler = handler;
     for (const int signal : {SIGHUP, SIGINT, SIGCHLD}) {
         sigaction(signal, &action, nullptr);

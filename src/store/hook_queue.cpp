@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
 namespace roost::store {
@@ -50,7 +49,7 @@ std::string queue_hook_call(const HookCall& call) {
     std::string lane = lane_for(call.id);
     const std::vector<fs::path> calls = calls_in(lane);
     const std::int64_t number = calls.empty() ? 0 : number_of(calls.back()) + 1;
-    write_file(make_private_dir(lane_dir(lane)) / fmt::format("{:012}.{}", number, call.id),
+    write_file(make_private_dir(lane_dir(lane)) / formatted("{:012}.{}", number, call.id),
                join(call.arguments(), "\n"));
     return lane;
 }

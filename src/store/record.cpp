@@ -1,9 +1,8 @@
 #include "roost/store/record.h"
 
-#include <fmt/format.h>
-
 #include "roost/store/fields.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
 namespace roost::store {
@@ -65,7 +64,7 @@ fs::path meta_file(const std::string& id) {
 bool is_valid_id(std::string_view id) {
     constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
     return !id.empty() && id.size() <= 64 && id.find_first_not_of(allowed) == std::string_view::npos &&
-           id.front() != '-' && id.front() != '.' && id.back() != '.' && !contains(id, "..") && !id.ends_with(".lock");
+           id.front() != '-' && id.front() != '.' && id.back() != '.' && !id.contains("..") && !id.ends_with(".lock");
 }
 
 fs::path records_dir() {
@@ -74,7 +73,7 @@ fs::path records_dir() {
 
 fs::path record_dir(const std::string& id) {
     if (!is_valid_id(id)) {
-        throw Error(fmt::format("\"{}\" cannot be an agent's id", id.substr(0, 80)),
+        throw Error(formatted("\"{}\" cannot be an agent's id", id.substr(0, 80)),
                     "Use up to 64 letters, digits, dashes and underscores, not starting with a dash.", Exit::usage);
     }
     return records_dir() / id;
@@ -101,8 +100,7 @@ Record record_from_text(std::string_view text, const std::string& what) {
     try {
         const Json json = parse_json(text, what);
         if (const int format = json.at("format"); format > current_format) {
-            throw Error(fmt::format("{} has format {}, which is newer than this roost", what, format),
-                        "Upgrade roost.");
+            throw Error(formatted("{} has format {}, which is newer than this roost", what, format), "Upgrade roost.");
         }
         return json.get<Record>();
     } catch (const Json::exception&) {
@@ -125,7 +123,7 @@ Record load_record(const std::string& id) {
     if (auto record = find_record(id)) {
         return std::move(*record);
     }
-    throw Error(fmt::format("no agent is called {}", id), "List the agents with `roost ls`.");
+    throw Error(formatted("no agent is called {}", id), "List the agents with `roost ls`.");
 }
 
 std::vector<Record> load_records(const std::function<void(const std::string&)>& on_damaged) {

@@ -1,8 +1,7 @@
 #include "roost/store/session_log.h"
 
-#include <fmt/format.h>
-
 #include "roost/store/record.h"
+#include "roost/util/format.h"
 #include "roost/util/unicode.h"
 
 namespace roost::store {
@@ -16,7 +15,7 @@ fs::path progress_file(const std::string& id) {
 }
 
 std::string session_log_line(Time time, std::string_view text) {
-    return fmt::format("{}  {}\n", format_time(time), printable(text));
+    return formatted("{}  {}\n", format_time(time), printable(text));
 }
 
 std::string event_detail(const Event& event) {

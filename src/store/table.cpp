@@ -4,8 +4,7 @@
 #include <array>
 #include <set>
 
-#include <fmt/format.h>
-
+#include "roost/util/format.h"
 #include "roost/util/unicode.h"
 
 namespace roost::store {
@@ -32,7 +31,7 @@ Cell tree_cell(const AgentView& agent) {
 Row row_of(const AgentView& agent, std::size_t depth, Time time) {
     const auto& requests = agent.insights.requests;
     std::string state(name_of(agent.state));
-    state += agent.state == State::failed && agent.exit ? fmt::format(" ({})", *agent.exit) : "";
+    state += agent.state == State::failed && agent.exit ? formatted(" ({})", *agent.exit) : "";
     state += agent.pinned ? ", pinned" : "";
     state += agent.stale_since != 0 ? ", stale " + format_age(time - agent.stale_since) : "";
     std::string indent;
@@ -44,7 +43,7 @@ Row row_of(const AgentView& agent, std::size_t depth, Time time) {
             {format_age(time - agent.since), Colour::dim},
             {last_part(agent.project.empty() ? agent.dir : agent.project)},
             tree_cell(agent),
-            {requests.empty() ? "" : fmt::format("#{} {}", requests[0].number, requests[0].standing), Colour::magenta},
+            {requests.empty() ? "" : formatted("#{} {}", requests[0].number, requests[0].standing), Colour::magenta},
             {one_line(headline(agent), widest_headline)}};
 }
 

@@ -74,8 +74,7 @@ void ControlClient::attach() {
         end(m_stage == Stage::leaving ? "" : "the control client was detached");
     });
     // Only the child's exit counts as the end: a pane's text could imitate `%exit`.
-    m_stream.emplace(
-        std::move(terminal), stream_limit, [this](std::string_view line) { read_line(line); }, [] {});
+    m_stream.emplace(std::move(terminal), stream_limit, [this](std::string_view line) { read_line(line); }, [] {});
     m_stage = Stage::attaching;
 }
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "roost/tmux/control.h"
 #include "roost/util/error.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
+#include "roost/util/format.h"
 
 namespace roost::tmux {
 namespace {
@@ -110,9 +110,9 @@ std::string control_hazard(const Listing& listing) {
     for (const Pane& pane : listing.panes) {
         const bool windows = pane.session_windows > 1 && version < Version{3, 8};
         if (windows || (pane.window_panes > 1 && version < Version{3, 7})) {
-            return fmt::format("a session has several {}, and tmux {}.{} can crash if they end together while a "
-                               "control client is attached",
-                               windows ? "windows" : "panes", version.major, version.minor);
+            return formatted("a session has several {}, and tmux {}.{} can crash if they end together while a "
+                             "control client is attached",
+                             windows ? "windows" : "panes", version.major, version.minor);
         }
     }
     return {};

@@ -3,9 +3,8 @@
 #include <cstdio>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
 namespace roost::tmux {
@@ -16,20 +15,19 @@ std::optional<Version> parse_version(std::string_view text) {
     if (std::sscanf(digits.c_str(), "%3d.%3d", &version.major, &version.minor) != 2) {
         return std::nullopt;
     }
-    version.minor -= contains(text, "next-") ? 1 : 0;
+    version.minor -= text.contains("next-") ? 1 : 0;
     return version;
 }
 
 Version require_tmux() {
-    const std::string needed =
-        fmt::format("roost needs tmux {}.{} or later", oldest_version.major, oldest_version.minor);
+    const std::string needed = formatted("roost needs tmux {}.{} or later", oldest_version.major, oldest_version.minor);
     if (!find_program("tmux")) {
         throw Error(needed + ", and there is no tmux on PATH", "Install it, for example with `sudo apt install tmux`.");
     }
     const std::string reported(trim(run({.argv = {"tmux", "-V"}, .timeout = 10s}).out));
     const auto version = parse_version(reported);
     if (!version || *version < oldest_version) {
-        throw Error(fmt::format("{}, but `tmux -V` says \"{}\"", needed, reported), "Upgrade tmux.");
+        throw Error(formatted("{}, but `tmux -V` says \"{}\"", needed, reported), "Upgrade tmux.");
     }
     return *version;
 }
@@ -45,7 +43,7 @@ fs::path caller_socket() {
     }
     std::error_code error;
     const fs::path chosen = fs::canonical(env("TMUX_TMPDIR"), error);
-    return (error ? fs::canonical("/tmp") : chosen) / fmt::format("tmux-{}", getuid()) / "default";
+    return (error ? fs::canonical("/tmp") : chosen) / formatted("tmux-{}", getuid()) / "default";
 }
 
 Command batch_command(const fs::path& socket, bool start_server) {
@@ -60,7 +58,7 @@ Command batch_command(const fs::path& socket, bool start_server) {
 }
 
 std::vector<Reply> batch_replies(const Outcome& outcome, const Strings& nonces) {
-    const auto says = [&](std::string_view text) { return contains(outcome.err, text); };
+    const auto says = [&](std::string_view text) { return outcome.err.contains(text); };
     const bool gone = says("no server running") || says("server exited") || says("lost server") ||
                       (says("error connecting to") && says("No such file"));
     std::string_view output = outcome.out;

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "roost/tmux/server.h"
 #include "roost/ui/operations.h"
 #include "roost/ui/places.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/unicode.h"
 
 namespace roost::ui {
@@ -100,7 +99,8 @@ void Operations::answer(const Agent& agent, const std::string& choice) {
                   .draft = parse_integer(choice) ? "" : "to " + agent.id};
     if (current != m_board.agents().end() && current->second.question != agent.question) {
         finish(act, {.status = 1, .err = "Its question changed while you were typing, so nothing was sent."});
-    } else if (!contains(m_board.running, act.doing)) { // a key that repeats must not answer the next question too
+    } else if (!std::ranges::contains(m_board.running,
+                                      act.doing)) { // a key that repeats must not answer the next question too
         perform(act);
     }
 }
@@ -144,11 +144,11 @@ void Operations::rewind(const Agent& agent) {
         m_board.zoomed = m_board.zoomed || m_board.card_box().height == 0;
         return report("Choose a checkpoint with J and K, then press R again.");
     }
-    confirm(agent, fmt::format("Rewind {} to checkpoint {}?", agent.id, turn),
+    confirm(agent, formatted("Rewind {} to checkpoint {}?", agent.id, turn),
             "Its files and branch go back. What is there now is saved as a new checkpoint first.", "rewind",
             {.doing = "rewinding " + agent.id,
              .args = verb_on(agent.host, {"rewind", bare_id(agent), turn}),
-             .done = fmt::format("Rewound {} to checkpoint {}", agent.id, turn),
+             .done = formatted("Rewound {} to checkpoint {}", agent.id, turn),
              .launches = true});
 }
 

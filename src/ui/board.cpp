@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "roost/ui/characters.h"
+#include "roost/util/format.h"
 
 namespace roost::ui {
 namespace {
@@ -24,8 +23,8 @@ Line state_counts(const Agents& agents, bool words) {
     for (const State state :
          {State::waiting, State::idle, State::working, State::parked, State::failed, State::done, State::stopped}) {
         if (const Span glyph = state_glyph(state); counts[state] > 0) {
-            line.push_back({fmt::format("{}{} {}", words ? "   " : "  ", glyph.text, counts[state]), glyph.style});
-            line.push_back({words ? fmt::format(" {}", store::name_of(state)) : "", ink::faint});
+            line.push_back({formatted("{}{} {}", words ? "   " : "  ", glyph.text, counts[state]), glyph.style});
+            line.push_back({words ? formatted(" {}", store::name_of(state)) : "", ink::faint});
         }
     }
     return line;
@@ -97,8 +96,8 @@ void Board::draw_header(Grid& grid, Rect row) const {
     if (loaded && !connected) {
         status = {{"reconnecting…", ink::red}};
     } else if (!running.empty()) {
-        const std::string others = running.size() > 1 ? fmt::format(" +{}", running.size() - 1) : "";
-        status = {{fmt::format("◌ {}…{}", running.back(), others), ink::cyan}};
+        const std::string others = running.size() > 1 ? formatted(" +{}", running.size() - 1) : "";
+        status = {{formatted("◌ {}…{}", running.back(), others), ink::cyan}};
     }
     const int start = grid.write(row, " roost ", ink::accent.with(Style::reverse));
     Rect rest{start, row.y, row.right() - start, 1};
@@ -136,8 +135,10 @@ void Board::draw_body(Grid& grid, Rect room, Time time) {
         card.draw(grid, m_card_box, *agent, time);
     } else if (agent == nullptr && !m_agents.empty()) {
         draw_centred(grid, room.inset(2, 1), {{{"No agent matches.", ink::faint}}});
+    } else if (agent == nullptr && loaded) {
+        draw_centred(grid, room.inset(2, 1), welcome());
     } else if (agent == nullptr) {
-        draw_centred(grid, room.inset(2, 1), loaded ? welcome() : Lines{{{"Connecting…", ink::faint}}});
+        draw_centred(grid, room.inset(2, 1), {{{"Connecting…", ink::faint}}});
     }
 }
 

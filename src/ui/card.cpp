@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/format.h>
-
 #include "roost/ui/characters.h"
 #include "roost/ui/widgets.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/unicode.h"
 
@@ -29,7 +28,7 @@ std::vector<Tab> tabs_of(const Agent& agent) {
 /// Those that fit.
 Line facts_of(const Agent& agent, int width, Time time) {
     const store::Insights& insights = agent.insights;
-    Line line{{fmt::format("{} {}", store::name_of(agent.state), format_age(time - agent.since)),
+    Line line{{formatted("{} {}", store::name_of(agent.state), format_age(time - agent.since)),
                state_glyph(agent.state).style}};
     const auto add = [&](bool applies, const Line& fact) {
         if (applies && width_of(fact) > 0 && width_of(line) + width_of(fact) + 3 <= width) {
@@ -41,10 +40,10 @@ Line facts_of(const Agent& agent, int width, Time time) {
     add(true, {{agent.branch.empty() ? printable(show_path(agent.dir)) : agent.branch, ink::blue}});
     add(true, line_counts(insights.added, insights.removed));
     add(insights.dirty, {{"uncommitted", ink::yellow}});
-    add(insights.ahead > 0, {{fmt::format("{} ahead", insights.ahead), ink::faint}});
-    add(insights.behind > 0, {{fmt::format("{} behind", insights.behind), ink::faint}});
+    add(insights.ahead > 0, {{formatted("{} ahead", insights.ahead), ink::faint}});
+    add(insights.behind > 0, {{formatted("{} behind", insights.behind), ink::faint}});
     add(true, {{std::string(trim(agent.agent + " " + agent.model)), ink::faint}});
-    add(agent.port != 0, {{fmt::format("port {}", agent.port), ink::faint}});
+    add(agent.port != 0, {{formatted("port {}", agent.port), ink::faint}});
     return line;
 }
 

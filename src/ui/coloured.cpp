@@ -17,7 +17,7 @@ using Numbers = std::span<const int>;
 std::vector<int> numbers_of(std::string_view text, char separator) {
     std::vector<int> numbers;
     for (const std::string& piece : split(text, separator)) {
-        numbers.push_back(contains(piece, ":") ? -1 : std::clamp<int>(parse_integer(piece).value_or(0) % 1000, 0, 255));
+        numbers.push_back(piece.contains(":") ? -1 : std::clamp<int>(parse_integer(piece).value_or(0) % 1000, 0, 255));
     }
     return numbers;
 }
@@ -68,8 +68,8 @@ void apply_codes(Numbers rest, Style& style) {
 /// The parameters of one `ESC [ ... m`. Of those with colons tmux writes only the kinds of underline.
 void apply_parameters(std::string_view parameters, Style& style) {
     apply_codes(parameters.empty() ? std::vector{0} : numbers_of(parameters, ';'), style);
-    if (parameters.starts_with("4:") || contains(parameters, ";4:")) {
-        apply_code(contains(parameters, "4:0") ? 24 : 4, style);
+    if (parameters.starts_with("4:") || parameters.contains(";4:")) {
+        apply_code(parameters.contains("4:0") ? 24 : 4, style);
     }
 }
 

@@ -2,10 +2,9 @@
 #include <array>
 #include <charconv>
 
-#include <fmt/format.h>
-
 #include "roost/ui/characters.h"
 #include "roost/ui/pages.h"
+#include "roost/util/format.h"
 #include "roost/util/unicode.h"
 
 namespace roost::ui {
@@ -75,7 +74,7 @@ std::vector<File> read_files(std::string_view patch) {
 /// Its path, cut at the front, then `filler` up to its counts at the right edge.
 Line file_line(const File& file, int width, Style style, std::string_view filler) {
     Line counts = line_counts(file.added, file.removed);
-    counts.insert(counts.begin(), {file.remark.empty() ? " " : fmt::format(" {} ", file.remark), ink::magenta});
+    counts.insert(counts.begin(), {file.remark.empty() ? " " : formatted(" {} ", file.remark), ink::magenta});
     const int room = width - width_of(counts) - 1;
     std::string path = printable(file.path);
     if (const int excess = width_of(path) - room; excess > 0) {
@@ -104,14 +103,14 @@ void add_hunks(Page& page, const File& file) {
         } else if (line.starts_with('-') || line.starts_with('\\')) {
             page.lines.push_back({{"     " + shown(line), line[0] == '-' ? ink::red : ink::faint}});
         } else {
-            page.lines.push_back({{fmt::format("{:4} ", number++), ink::faint},
+            page.lines.push_back({{formatted("{:4} ", number++), ink::faint},
                                   {shown(line), line.starts_with('+') ? ink::green : ink::plain}});
         }
     }
 }
 
 Line left_out(std::size_t count, std::string_view noun) {
-    return {{fmt::format("… {}; D opens the whole diff", count_of(count, noun)), ink::faint}};
+    return {{formatted("… {}; D opens the whole diff", count_of(count, noun)), ink::faint}};
 }
 
 Page diff_page(const std::vector<File>& files, std::size_t total, const std::string& warnings, int width) {

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "roost/ipc/client.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 
 namespace roost::ui {
@@ -21,10 +20,10 @@ constexpr int most_reads = 2;
 std::string version_of(const Agent& agent, Tab tab, bool connected) {
     const store::Insights& insights = agent.insights;
     if (tab == Tab::pane) {
-        return fmt::format("{} {}", agent.pane, connected);
+        return formatted("{} {}", agent.pane, connected);
     }
-    std::string version = fmt::format("{} {} {} {} {} {} {} {}", agent.since, agent.turns, agent.stale_since,
-                                      insights.added, insights.removed, insights.dirty, insights.ahead, agent.summary);
+    std::string version = formatted("{} {} {} {} {} {} {} {}", agent.since, agent.turns, agent.stale_since,
+                                    insights.added, insights.removed, insights.dirty, insights.ahead, agent.summary);
     for (const store::RequestInsight& request : insights.requests) {
         version += request.url + request.standing + request.title;
     }
@@ -79,7 +78,7 @@ Feed::Feed(Card& card, Runner& runner, loop::Callback on_change)
 
 void Feed::follow(const Agent* agent, bool connected) {
     const Tab tab = agent != nullptr ? m_card.tab(*agent) : Tab::pane;
-    const std::string subject = agent != nullptr ? fmt::format("{} {} {}", agent->id, agent->created, int(tab)) : "";
+    const std::string subject = agent != nullptr ? formatted("{} {} {}", agent->id, agent->created, int(tab)) : "";
     const std::string version = agent != nullptr ? version_of(*agent, tab, connected) : "";
     const bool moved = std::exchange(m_subject, subject) != subject;
     if (std::exchange(m_version, version) == version && !moved) {

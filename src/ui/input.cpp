@@ -79,7 +79,7 @@ std::size_t take_escape(std::string_view bytes, std::vector<Input>& inputs) {
         return take_sequence(bytes, inputs);
     }
     // Before any key that has no use with Alt, it is a quick Esc.
-    if (!contains("bfd\r\x7f", {&second, 1})) {
+    if (!std::string_view("bfd\r\x7f").contains({&second, 1})) {
         inputs.push_back({Kind::key, "esc"});
         return 1;
     }

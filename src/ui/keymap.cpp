@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <variant>
 
-#include <fmt/format.h>
-
 #include "roost/ui/characters.h"
+#include "roost/util/format.h"
 
 namespace roost::ui {
 namespace {
@@ -188,7 +187,7 @@ Lines section_lines(std::span<const Section> some, int width) {
             std::string label(label_of(binding));
             for (const std::string_view row : wrap(binding.help, std::max(width - label_width, 1))) {
                 lines.push_back(
-                    {{fmt::format("{:<{}}", std::exchange(label, ""), label_width), ink::accent}, {std::string(row)}});
+                    {{formatted("{:<{}}", std::exchange(label, ""), label_width), ink::accent}, {std::string(row)}});
             }
         }
     }
@@ -211,7 +210,7 @@ void press(Controls& controls, const Input& input) {
         }
     }
     if (agent != nullptr && !excuse.empty()) {
-        controls.operations.report(fmt::format("{} {}.", agent->id, excuse), ink::yellow);
+        controls.operations.report(formatted("{} {}.", agent->id, excuse), ink::yellow);
     }
 }
 

@@ -2,8 +2,7 @@
 
 #include <array>
 
-#include <fmt/format.h>
-
+#include "roost/util/format.h"
 #include "roost/util/unicode.h"
 
 namespace roost::ui {
@@ -31,14 +30,14 @@ Span request_badge(const store::RequestInsight& request) {
         {"closed", {" ▪", ink::faint}}};
     const auto found = marks.find(request.standing);
     const Span mark = found != marks.end() ? found->second : Span{"", ink::blue};
-    return {fmt::format("#{}{}", request.number, mark.text), mark.style};
+    return {formatted("#{}{}", request.number, mark.text), mark.style};
 }
 
 Line line_counts(std::int64_t added, std::int64_t removed) {
     if (added == 0 && removed == 0) {
         return {};
     }
-    return {{fmt::format("+{}", added), ink::green}, {fmt::format(" -{}", removed), ink::red}};
+    return {{formatted("+{}", added), ink::green}, {formatted(" -{}", removed), ink::red}};
 }
 
 std::string project_name(const Agent& agent) {

@@ -1,8 +1,7 @@
 #include "roost/ui/outside_editor.h"
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/unicode.h"
 
 namespace roost::ui {
@@ -40,7 +39,7 @@ void edit_outside(Screen& screen, Editor& editor, const Environment& environment
     screen.lend({.argv = {"/bin/sh", "-c", program + " \"$1\"", "sh", file->path()}, .environment = environment},
                 [file, program, &editor, done = std::move(done)](int status) {
                     done(status == 0 ? take_back(file->path(), editor)
-                                     : fmt::format("the editor `{}` ended with status {}", program, status));
+                                     : formatted("the editor `{}` ended with status {}", program, status));
                 });
 }
 

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "roost/ui/characters.h"
 #include "roost/ui/coloured.h"
 #include "roost/ui/widgets.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/util/unicode.h"
 
@@ -54,8 +53,8 @@ Line checkpoint_line(const Json& checkpoint, int width) {
         {"start", "the start"}, {"end", "as its process ended"}, {"rewind", "before a rewind"}};
     const std::string kind = string_at(checkpoint, "kind");
     const Time time = parse_time(string_at(checkpoint, "time"));
-    Line line{{fmt::format("{:>3}  ", number_at(checkpoint, "turn")), ink::accent},
-              {fmt::format("{:>3} ago  ", format_age(now() - time)), ink::faint}};
+    Line line{{formatted("{:>3}  ", number_at(checkpoint, "turn")), ink::accent},
+              {formatted("{:>3} ago  ", format_age(now() - time)), ink::faint}};
     const Line counts = line_counts(number_at(checkpoint, "added"), number_at(checkpoint, "removed"));
     line.insert(line.end(), counts.begin(), counts.end());
     line.push_back({std::string(std::max(1, 12 - width_of(counts)), ' ')});
@@ -72,7 +71,7 @@ void add_removal(Lines& lines, const Json& row, bool done, int width) {
         if (const std::string fate = string_at(row, key); !fate.empty()) {
             const bool kept = fate == "kept";
             const char* verb = kept ? (done ? "kept" : "keep") : (done ? "removed" : "remove");
-            head.push_back({fmt::format("  {} {}", verb, noun), kept ? ink::green : ink::red});
+            head.push_back({formatted("  {} {}", verb, noun), kept ? ink::green : ink::red});
         }
     }
     add_paragraph(lines, string_at(row, "reason"), width, ink::faint, {"  "});
@@ -83,7 +82,7 @@ void add_removal(Lines& lines, const Json& row, bool done, int width) {
     if (Strings trashed = row.value("trashed", Strings()); !trashed.empty()) {
         const std::string count = count_of(trashed.size(), "ignored file");
         trashed.resize(std::min<std::size_t>(trashed.size(), 20));
-        add_paragraph(lines, fmt::format("{} to the trash: {}", count, join(trashed, ", ")), width, ink::faint, {"  "});
+        add_paragraph(lines, formatted("{} to the trash: {}", count, join(trashed, ", ")), width, ink::faint, {"  "});
     }
 }
 
@@ -181,7 +180,7 @@ Lines attention_lines(const Agent& agent, int width) {
                    ink::yellow.with(Style::bold), 6);
         for (std::size_t index = 0; index < agent.choices.size(); ++index) {
             lines.push_back({{"┃ ", ink::yellow},
-                             {fmt::format("{} ", index + 1), ink::accent},
+                             {formatted("{} ", index + 1), ink::accent},
                              {one_line(agent.choices[index], std::max(0, width - 4))}});
         }
     }
@@ -193,7 +192,7 @@ Lines attention_lines(const Agent& agent, int width) {
     }
     if (agent.stale_since != 0) {
         const std::string age = format_age(now() - agent.stale_since);
-        add_quoted(lines, fmt::format("{} was last heard {} ago", agent.host, age), width, ink::red, 2);
+        add_quoted(lines, formatted("{} was last heard {} ago", agent.host, age), width, ink::red, 2);
     }
     if (!agent.caveat.empty()) {
         add_quoted(lines, agent.caveat, width, ink::faint, 2);

@@ -57,8 +57,8 @@ private:
         if (room.height > 1) {
             const std::vector<Hint> hints{
                 {"enter", "accept"}, {"esc", "cancel"}, {"ctrl-g", "editor"}, {"alt-enter", "new line"}};
-            grid.write_cut(room.row(room.height - 1),
-                           m_problem.empty() ? hint_line(hints, room.width) : Line{{m_problem, ink::red}});
+            const Line problem{{m_problem, ink::red}};
+            grid.write_cut(room.row(room.height - 1), m_problem.empty() ? hint_line(hints, room.width) : problem);
             --room.height;
         }
         grid.write(room, "❯", ink::accent);

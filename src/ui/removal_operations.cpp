@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "roost/ui/operations.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 
 namespace roost::ui {
@@ -15,7 +14,8 @@ Json rows_of(const Outcome& outcome) {
 }
 
 bool removes_anything(const Json& row) {
-    return contains(Strings{string_at(row, "worktree"), string_at(row, "branch"), string_at(row, "record")}, "removed");
+    return std::ranges::contains(
+        Strings{string_at(row, "worktree"), string_at(row, "branch"), string_at(row, "record")}, "removed");
 }
 
 /// Of the rows that remove something.
@@ -46,8 +46,8 @@ void Operations::carry_out(const std::string& doing, const std::string& host, co
             report("✓ There was nothing to remove", ink::green);
         } else {
             const bool stays_listed = rows.size() == 1 && string_at(rows[0], "record") == "kept";
-            report(fmt::format("✓ Removed {}{}; u undoes it", stays_listed ? "the tree of " : "",
-                               removed.size() == 1 ? removed[0] : count_of(removed.size(), "agent")),
+            report(formatted("✓ Removed {}{}; u undoes it", stays_listed ? "the tree of " : "",
+                             removed.size() == 1 ? removed[0] : count_of(removed.size(), "agent")),
                    ink::green);
         }
     };
@@ -62,14 +62,14 @@ void Operations::remove(const std::string& verb) {
         const Json rows = rows_of(outcome);
         const Strings ids = ids_of(rows);
         dialog.content =
-            rows.empty() ? notice(fmt::format("Nothing to {}.", verb), ink::plain) : removal_content(rows, false);
+            rows.empty() ? notice(formatted("Nothing to {}.", verb), ink::plain) : removal_content(rows, false);
         if (ids.empty()) {
             return;
         }
         Strings words{verb, "--force", "--json", "--"};
         append(words, ids);
         dialog.subjects = ids_of(rows, host.empty() ? "" : host + ":");
-        dialog.verb = fmt::format("{} {}", verb, count_of(ids.size(), "agent"));
+        dialog.verb = formatted("{} {}", verb, count_of(ids.size(), "agent"));
         dialog.on_confirm = [this, host, words, sweeping] {
             carry_out(sweeping ? "sweeping" : "clearing", host, words);
         };

@@ -52,7 +52,7 @@ bool matches_word(const Agent& agent, const std::string& word) {
     }
     return holds_word(agent.id, word) || store::name_of(agent.state).starts_with(word) ||
            std::ranges::any_of(agent.insights.requests, is_request) || holds_word(project_name(agent), word) ||
-           holds_word(contains(word, "/") ? agent.branch : odd_branch(agent), word) ||
+           holds_word(word.contains("/") ? agent.branch : odd_branch(agent), word) ||
            holds_word(std::string_view(agent.task).substr(0, task_searched), word);
 }
 
@@ -88,7 +88,7 @@ public:
         std::map<std::string, const Agent*> by_id;
         std::map<std::string, const Agent*> by_tree;
         for (const Agent* agent : oldest_first) {
-            const std::string host = agent->host.empty() || contains(agent->parent, ":") ? "" : agent->host + ":";
+            const std::string host = agent->host.empty() || agent->parent.contains(":") ? "" : agent->host + ":";
             const Agent* parent = by_id[host + agent->parent];
             m_children[parent != nullptr ? parent : by_tree[agent->worktree]].push_back(agent);
             by_id[agent->id] = agent;

@@ -14,11 +14,10 @@
 
 #define NCURSES_WIDECHAR 1
 #define NCURSES_NOMACROS
-#include <curses.h>
-#include <fmt/format.h>
-
 #include "roost/ui/palette.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
+#include <curses.h>
 
 namespace roost::ui {
 namespace {
@@ -64,7 +63,7 @@ SCREEN* start_curses() {
     SCREEN* screen = newterm(nullptr, stdout, stdin);
     if (screen == nullptr || tigetstr("cup") == nullptr) {
         endwin();
-        throw Error(fmt::format("cannot draw on a terminal of type \"{}\"", env("TERM")),
+        throw Error(formatted("cannot draw on a terminal of type \"{}\"", env("TERM")),
                     "Set TERM to a type that this machine knows, such as xterm-256color.");
     }
     raw();

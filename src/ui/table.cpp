@@ -4,9 +4,8 @@
 #include <set>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "roost/ui/characters.h"
+#include "roost/util/format.h"
 #include "roost/util/unicode.h"
 
 namespace roost::ui {
@@ -21,8 +20,8 @@ std::string short_count(char sign, std::int64_t count) {
     if (count == 0) {
         return "";
     }
-    return count < 10'000 ? fmt::format("{}{}", sign, count)
-                          : fmt::format("{}{}k", sign, std::min<std::int64_t>(count / 1000, 999));
+    return count < 10'000 ? formatted("{}{}", sign, count)
+                          : formatted("{}{}k", sign, std::min<std::int64_t>(count / 1000, 999));
 }
 
 Line name_of(const Row& row) {
@@ -40,7 +39,7 @@ Line request_of(const Agent& agent) {
 }
 
 void draw_heading(Grid& grid, Rect within, const Row& row) {
-    grid.write_cut(within, {row.heading, {fmt::format(" {}", row.members), ink::faint}});
+    grid.write_cut(within, {row.heading, {formatted(" {}", row.members), ink::faint}});
 }
 
 } // namespace

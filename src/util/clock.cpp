@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <ctime>
 
-#include <fmt/format.h>
+#include "roost/util/format.h"
 
 namespace roost {
 
@@ -16,8 +16,8 @@ std::string format_time(Time time) {
     const std::time_t seconds = time / 1000;
     std::tm utc{};
     gmtime_r(&seconds, &utc);
-    return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", utc.tm_year + 1900, utc.tm_mon + 1, utc.tm_mday,
-                       utc.tm_hour, utc.tm_min, utc.tm_sec, time % 1000);
+    return formatted("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", utc.tm_year + 1900, utc.tm_mon + 1, utc.tm_mday,
+                     utc.tm_hour, utc.tm_min, utc.tm_sec, time % 1000);
 }
 
 Time parse_time(std::string_view text) {
@@ -35,12 +35,12 @@ Time parse_time(std::string_view text) {
 std::string format_age(std::int64_t span) {
     const std::int64_t seconds = std::max<std::int64_t>(span, 0) / 1000;
     if (seconds < 60) {
-        return fmt::format("{}s", seconds);
+        return formatted("{}s", seconds);
     }
     if (seconds < 3600) {
-        return fmt::format("{}m", seconds / 60);
+        return formatted("{}m", seconds / 60);
     }
-    return seconds < 86400 ? fmt::format("{}h", seconds / 3600) : fmt::format("{}d", seconds / 86400);
+    return seconds < 86400 ? formatted("{}h", seconds / 3600) : formatted("{}d", seconds / 86400);
 }
 
 } // namespace roost

@@ -6,9 +6,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/util/environment.h"
+#include "roost/util/format.h"
 #include "roost/util/unicode.h"
 
 namespace roost {
@@ -31,7 +30,7 @@ std::string coloured(std::string_view text, Colour colour) {
     if (colour == Colour::plain || text.empty()) {
         return std::string(text);
     }
-    return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(colour)), text);
+    return formatted("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(colour)), text);
 }
 
 class TerminalConsole : public Console {
@@ -54,7 +53,7 @@ public:
         }
         for (;;) {
             std::fflush(stdout);
-            show(fmt::format("{} [{}] ", printable(question), suggested ? "Y/n" : "y/N"), false);
+            show(formatted("{} [{}] ", printable(question), suggested ? "Y/n" : "y/N"), false);
             std::array<char, 256> line{};
             if (std::fgets(line.data(), line.size(), stdin) == nullptr) {
                 show("\n", false);

@@ -7,9 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/text.h"
 
@@ -60,7 +59,7 @@ std::string read_all(int fd, const std::string& what, std::size_t limit) {
             throw_errno("cannot read " + what);
         }
         if (bytes.size() > limit) {
-            throw Error(fmt::format("{} is larger than the limit of {}", what, format_size(limit)));
+            throw Error(formatted("{} is larger than the limit of {}", what, format_size(limit)));
         }
     }
     return bytes;
@@ -134,14 +133,14 @@ std::vector<fs::path> list_dir(const fs::path& path) {
         entries.push_back(entry.path());
     }
     if (error && error != std::errc::no_such_file_or_directory && error != std::errc::not_a_directory) {
-        throw Error(fmt::format("cannot list {}: {}", path.string(), error.message()));
+        throw Error(formatted("cannot list {}: {}", path.string(), error.message()));
     }
     std::ranges::sort(entries, {}, [](const fs::path& entry) -> const std::string& { return entry.native(); });
     return entries;
 }
 
 bool path_taken(const fs::path& path) {
-    struct stat status {};
+    struct stat status{};
     return lstat(path.c_str(), &status) == 0;
 }
 

@@ -31,7 +31,7 @@ InterruptGuard::InterruptGuard() {
     if (guards++ > 0) {
         return;
     }
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_handler = on_signal;
     action.sa_flags = SA_RESTART;
     for (const int signal : signals) {

@@ -1,8 +1,7 @@
 #include "roost/util/json.h"
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 
 namespace roost {
 namespace {
@@ -34,7 +33,7 @@ Json parse_json(std::string_view text, const std::string& what) {
     try {
         return Json::parse(text);
     } catch (const Json::parse_error& error) {
-        throw Error(fmt::format("{} is not valid JSON (at byte {})", what, error.byte));
+        throw Error(formatted("{} is not valid JSON (at byte {})", what, error.byte));
     } catch (const Json::exception&) {
         throw Error(what + " holds a number that is out of range");
     }

@@ -1,6 +1,7 @@
 #include "roost/util/local_time.h"
 
-#include <fmt/chrono.h>
+#include <array>
+#include <ctime>
 
 namespace roost {
 
@@ -8,7 +9,8 @@ std::string format_local_time(Time time) {
     const std::time_t seconds = time / 1000;
     std::tm local{};
     localtime_r(&seconds, &local);
-    return fmt::format("{:%Y-%m-%d %H:%M:%S}", local);
+    std::array<char, 64> text;
+    return {text.data(), std::strftime(text.data(), text.size(), "%F %T", &local)};
 }
 
 } // namespace roost

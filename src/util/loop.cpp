@@ -4,10 +4,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
 #include <uv.h>
 
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/streams.h"
 
 namespace roost::loop {
@@ -23,7 +23,7 @@ template <class Init>
 HandlePtr make_handle(Callback callback, Init init) {
     auto handle = std::make_unique<Handle>();
     if (const int error = init(handle->uv)) {
-        throw Error(fmt::format("cannot watch for events: {}", uv_strerror(error)));
+        throw Error(formatted("cannot watch for events: {}", uv_strerror(error)));
     }
     handle->callback = std::move(callback);
     handle->uv.handle.data = handle.get();
@@ -56,7 +56,7 @@ void guarded(const Callback& callback) {
     try {
         callback();
     } catch (const std::exception& error) {
-        std::fputs(fmt::format("{} {}\n", format_time(now()), error.what()).c_str(), stderr);
+        std::fputs(formatted("{} {}\n", format_time(now()), error.what()).c_str(), stderr);
     }
 }
 
@@ -104,8 +104,7 @@ Duration Timer::remaining() const {
 SignalWatch::SignalWatch(int signal, Callback callback)
     : m_handle(make_handle(std::move(callback),
                            [](uv_any_handle& uv) { return uv_signal_init(uv_default_loop(), &uv.signal); })) {
-    uv_signal_start(
-        &m_handle->uv.signal, [](uv_signal_t* watch, int) { guarded(callback_of(watch)); }, signal);
+    uv_signal_start(&m_handle->uv.signal, [](uv_signal_t* watch, int) { guarded(callback_of(watch)); }, signal);
 }
 
 FdWatch::FdWatch(int fd, Callback callback)

@@ -12,9 +12,8 @@
 #include <thread>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/text.h"
 
 namespace roost::platform {
@@ -22,7 +21,7 @@ namespace {
 
 /// Empty if the process has gone or is not ours to read.
 std::string read_proc(pid_t pid, const char* name) {
-    const Fd fd(open(fmt::format("/proc/{}/{}", pid, name).c_str(), O_RDONLY | O_CLOEXEC));
+    const Fd fd(open(formatted("/proc/{}/{}", pid, name).c_str(), O_RDONLY | O_CLOEXEC));
     std::string text;
     std::array<char, 4096> buffer;
     for (ssize_t size = 0; fd && (size = read(fd.get(), buffer.data(), buffer.size())) > 0;) {
@@ -52,7 +51,7 @@ fs::path executable() {
 }
 
 std::int64_t executable_time() {
-    struct stat status {};
+    struct stat status{};
     stat("/proc/self/exe", &status);
     return nanoseconds(status.st_mtim);
 }
@@ -97,13 +96,13 @@ std::vector<std::string> process_arguments(pid_t pid) {
 }
 
 fs::path process_directory(pid_t pid) {
-    return link_target(fmt::format("/proc/{}/cwd", pid));
+    return link_target(formatted("/proc/{}/cwd", pid));
 }
 
 std::vector<fs::path> paths_in_use(pid_t pid) {
-    std::vector<fs::path> paths{process_directory(pid), link_target(fmt::format("/proc/{}/exe", pid))};
+    std::vector<fs::path> paths{process_directory(pid), link_target(formatted("/proc/{}/exe", pid))};
     std::error_code error;
-    for (fs::directory_iterator fd(fmt::format("/proc/{}/fd", pid), error), end; !error && fd != end;
+    for (fs::directory_iterator fd(formatted("/proc/{}/fd", pid), error), end; !error && fd != end;
          fd.increment(error)) {
         if (fs::path target = link_target(fd->path()); target.is_absolute()) {
             paths.push_back(std::move(target));
@@ -174,7 +173,7 @@ bool peer_is_same_user(int socket) {
 }
 
 std::string short_path(const Fd& folder, const std::string& name) {
-    return fmt::format("/proc/self/fd/{}/{}", folder.get(), name);
+    return formatted("/proc/self/fd/{}/{}", folder.get(), name);
 }
 
 } // namespace roost::platform

@@ -13,9 +13,8 @@
 #include <tuple>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/platform.h"
 #include "roost/util/streams.h"
 
@@ -29,8 +28,8 @@ public:
         const Environment* chosen = command.environment ? &*command.environment : nullptr;
         const std::string& name = command.argv.at(0);
         const auto found = find_program(name, chosen && chosen->contains("PATH") ? chosen->at("PATH") : env("PATH"));
-        if (!found && !contains(name, "/")) {
-            throw Error(fmt::format("cannot run {}: it is not on PATH", name));
+        if (!found && !name.contains("/")) {
+            throw Error(formatted("cannot run {}: it is not on PATH", name));
         }
         program = found.value_or(name);
         argv = pointers(m_arguments);
@@ -116,7 +115,7 @@ std::string Outcome::reason() const {
     if (timed_out) {
         return "it timed out";
     }
-    return trim(err).empty() ? fmt::format("exit status {}", status) : std::string(trim(err));
+    return trim(err).empty() ? formatted("exit status {}", status) : std::string(trim(err));
 }
 
 Pipe::Pipe() {
@@ -129,7 +128,7 @@ int exit_status(int wait_status) {
 
 std::optional<fs::path> find_program(const std::string& name, const std::string& search_path) {
     const Strings folders =
-        contains(name, "/") ? Strings{"."} : split(search_path.empty() ? "/usr/bin:/bin" : search_path, ':');
+        name.contains("/") ? Strings{"."} : split(search_path.empty() ? "/usr/bin:/bin" : search_path, ':');
     for (const std::string& folder : folders) {
         const fs::path candidate = fs::path(folder) / name;
         std::error_code error;

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <ranges>
 #include <sys/random.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 
 namespace roost {
 namespace {
@@ -45,7 +45,7 @@ Strings split(std::string_view text, char separator) {
 }
 
 std::string join(const Strings& pieces, std::string_view separator) {
-    return fmt::to_string(fmt::join(pieces, separator));
+    return pieces | std::views::join_with(separator) | std::ranges::to<std::string>();
 }
 
 std::string_view trim(std::string_view text) {
@@ -71,16 +71,8 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
     return result.append(text);
 }
 
-bool contains(std::string_view text, std::string_view part) {
-    return text.find(part) != std::string_view::npos;
-}
-
-bool contains(const Strings& list, std::string_view item) {
-    return std::ranges::find(list, item) != list.end();
-}
-
 void append(Strings& list, const Strings& more) {
-    list.insert(list.end(), more.begin(), more.end());
+    list.append_range(more);
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
@@ -90,7 +82,7 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
 }
 
 std::string count_of(std::size_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+    return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string format_size(std::uintmax_t bytes) {
@@ -100,7 +92,7 @@ std::string format_size(std::uintmax_t bytes) {
     for (; size >= 1024 && unit + 1 < units.size(); ++unit) {
         size /= 1024;
     }
-    return fmt::format("{:.{}f} {}", size, unit == 0 || size >= 10 ? 0 : 1, units[unit]);
+    return formatted("{:.{}f} {}", size, unit == 0 || size >= 10 ? 0 : 1, units[unit]);
 }
 
 std::string shell_quote(std::string_view word) {
@@ -130,7 +122,7 @@ std::string did_you_mean(std::string_view word, const Strings& candidates) {
             best = candidate;
         }
     }
-    return best.empty() ? "" : fmt::format("Did you mean {}?", best);
+    return best.empty() ? "" : formatted("Did you mean {}?", best);
 }
 
 std::string to_hex(std::string_view bytes) {
@@ -163,8 +155,8 @@ std::string random_hex(std::size_t bytes) {
 
 std::string random_uuid() {
     const std::string hex = random_hex(15);
-    return fmt::format("{}-{}-4{}-a{}-{}", hex.substr(0, 8), hex.substr(8, 4), hex.substr(12, 3), hex.substr(15, 3),
-                       hex.substr(18));
+    return formatted("{}-{}-4{}-a{}-{}", hex.substr(0, 8), hex.substr(8, 4), hex.substr(12, 3), hex.substr(15, 3),
+                     hex.substr(18));
 }
 
 std::string fingerprint(std::string_view text) {
@@ -172,7 +164,7 @@ std::string fingerprint(std::string_view text) {
     for (const unsigned char byte : text) {
         hash = (hash ^ byte) * 0x100000001b3;
     }
-    return fmt::format("{:016x}", hash);
+    return formatted("{:016x}", hash);
 }
 
 } // namespace roost

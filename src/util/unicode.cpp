@@ -33,7 +33,7 @@ void skip_escape(std::string_view& text) {
             text.remove_prefix(1);
         }
     };
-    if (!text.empty() && contains("]PX^_", text.substr(0, 1))) {
+    if (!text.empty() && std::string_view("]PX^_").contains(text.substr(0, 1))) {
         text.remove_prefix(std::min(text.find_first_of("\a\x1b\n"), text.size()));
         return;
     }
@@ -91,7 +91,7 @@ std::string printable(std::string_view text) {
 
 std::string one_line(std::string_view text, std::size_t width) {
     const auto plain = [](char c) { return c >= ' ' && c <= '~'; };
-    if (text.size() <= width && std::ranges::all_of(text, plain) && trim(text) == text && !contains(text, "  ")) {
+    if (text.size() <= width && std::ranges::all_of(text, plain) && trim(text) == text && !text.contains("  ")) {
         return std::string(text);
     }
     std::string line;

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/unicode.h"
 #include "roost/workspace/history.h"
@@ -37,12 +36,12 @@ std::string find_landing_point(const git::Git& git, const git::MainBranch& main,
         throw Error("the repository has no main branch", "Name one with the `main_branch` key.");
     }
     if (main.local.empty()) {
-        throw Error(fmt::format("there is no local branch {}", main.name),
-                    fmt::format("Make it with `git branch {0} origin/{0}`, or set the `main_branch` key.", main.name));
+        throw Error(formatted("there is no local branch {}", main.name),
+                    formatted("Make it with `git branch {0} origin/{0}`, or set the `main_branch` key.", main.name));
     }
     History history(git, {tip}, main_tips(main));
     if (history.merge_base(tip, main.local).empty()) {
-        throw Error(fmt::format("its branch shares no history with {}", main.name), "Merge it by hand.");
+        throw Error(formatted("its branch shares no history with {}", main.name), "Merge it by hand.");
     }
     const std::string pushed = main.remote.empty() ? "" : history.merge_base(tip, main.remote);
     const std::string shared = pushed.empty() ? "" : history.merge_base(pushed, main.local);
@@ -50,8 +49,8 @@ std::string find_landing_point(const git::Git& git, const git::MainBranch& main,
         return main.local;
     }
     if (shared != main.local) {
-        throw Error(fmt::format("it builds on commits of origin/{0}, and {0} has diverged from those", main.name),
-                    fmt::format("Run `git pull --rebase` on {} first.", main.name));
+        throw Error(formatted("it builds on commits of origin/{0}, and {0} has diverged from those", main.name),
+                    formatted("Run `git pull --rebase` on {} first.", main.name));
     }
     return pushed;
 }
@@ -69,15 +68,15 @@ bool advance_main(const git::Git& git, const git::MainBranch& main, const std::s
             ? run_through(git, {"fetch", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules",
                                 ".", commit + ":" + ref})
             : run_through(git::Git(checkout->path),
-                          {"-c", fmt::format("branch.{}.mergeOptions=", main.name), "merge", "--quiet", "--ff-only",
+                          {"-c", formatted("branch.{}.mergeOptions=", main.name), "merge", "--quiet", "--ff-only",
                            "--no-overwrite-ignore", "--no-autostash", commit});
     if (outcome.ok()) {
         return true;
     }
     if (checkout == trees.end()) {
-        throw Error(fmt::format("cannot move {}: {}", main.name, what_blocks(outcome)));
+        throw Error(formatted("cannot move {}: {}", main.name, what_blocks(outcome)));
     }
-    throw Error(fmt::format("cannot move {} in {}: {}", main.name, show_path(checkout->path), what_blocks(outcome)),
+    throw Error(formatted("cannot move {} in {}: {}", main.name, show_path(checkout->path), what_blocks(outcome)),
                 "Commit, stash or move what you have there, then land again.");
 }
 

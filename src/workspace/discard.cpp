@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "roost/git/objects.h"
 #include "roost/store/status.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/commit_graph.h"
 #include "roost/workspace/tree_check.h"
@@ -20,7 +19,7 @@ std::string branch_ref(const TrashEntry& entry) {
 }
 
 std::string head_ref(const TrashEntry& entry) {
-    return fmt::format("worktrees/{}/HEAD", entry.record.tree->admin_dir.filename().native());
+    return formatted("worktrees/{}/HEAD", entry.record.tree->admin_dir.filename().native());
 }
 
 /// What the tree's own refs, such as `refs/worktree/*`, point to.
@@ -59,7 +58,7 @@ void find_stray_commits(const git::Git& git, std::vector<Discard>& discards) {
         std::set<std::string> seen;
         const auto save = [&](const char* source, const std::string& commit) {
             if (seen.insert(commit).second) {
-                entry.saved[fmt::format("{}-{}", source, seen.size())] = commit;
+                entry.saved[formatted("{}-{}", source, seen.size())] = commit;
             }
         };
         for (const std::string& object : entry.takes_tree ? private_refs(*entry.record.tree) : Strings{}) {
@@ -104,7 +103,7 @@ void write_journal(const git::Git& git, std::vector<Discard>& discards) {
             std::erase_if(entry.saved, [](const auto& saved) { return saved.second.empty(); });
             write_entry(entry);
             for (const auto& [name, commit] : entry.saved) {
-                commands += fmt::format("create {}{} {}\n", entry.saved_prefix(), name, commit);
+                commands += formatted("create {}{} {}\n", entry.saved_prefix(), name, commit);
             }
         }
         if (const Outcome outcome = update_refs(git, commands); !outcome.ok()) {
@@ -142,7 +141,7 @@ void take_tree(Discard& discard) {
 }
 
 std::string deletion(const TrashEntry& entry) {
-    return fmt::format("delete {} {}\n", branch_ref(entry), entry.tip);
+    return formatted("delete {} {}\n", branch_ref(entry), entry.tip);
 }
 
 /// Deletes each branch only if it is still at its tip, straight after a fresh look at who has it checked out.

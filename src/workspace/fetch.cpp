@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <fnmatch.h>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
 namespace roost::workspace {
@@ -36,8 +35,8 @@ Strings safe_refspecs(const git::Git& git) {
             refspecs.push_back(value);
         }
     }
-    if (refspecs.empty() && contains(settings, "remote.origin.url\n")) {
-        refspecs.push_back(fmt::format("+refs/heads/*:{}*", tracking));
+    if (refspecs.empty() && settings.contains("remote.origin.url\n")) {
+        refspecs.push_back(formatted("+refs/heads/*:{}*", tracking));
     }
     append(refspecs, refspecs.empty() ? Strings{} : negative);
     return refspecs;
@@ -61,7 +60,7 @@ void remember_pruned(const fs::path& common_dir, const git::Refs& before, const 
     if (changed) {
         std::string text;
         for (const auto& [name, time] : pruned) {
-            text += now() - time < kept_for.count() ? fmt::format("{} {}\n", name, format_time(time)) : "";
+            text += now() - time < kept_for.count() ? formatted("{} {}\n", name, format_time(time)) : "";
         }
         make_private_dir(pruned_file(common_dir).parent_path());
         write_file(pruned_file(common_dir), text);

@@ -14,7 +14,7 @@ std::string users_branch_with(const git::Git& git, const std::string& commit, co
     for (const std::string& name : split(git.output({"for-each-ref", "--format=%(refname:lstrip=2)", "--contains",
                                                      commit, "refs/heads/", "refs/remotes/"}),
                                          '\n')) {
-        if (!contains("/" + name, "/" + branch_for("")) && !("/" + name).ends_with("/" + except)) {
+        if (!("/" + name).contains("/" + branch_for("")) && !("/" + name).ends_with("/" + except)) {
             return name;
         }
     }

@@ -5,9 +5,8 @@
 #include <set>
 #include <span>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/interrupt.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/make_tree.h"
@@ -23,7 +22,7 @@ std::string tidy(const fs::path& path) {
 }
 
 [[noreturn]] void refuse_outside(std::string_view key, const std::string& path) {
-    throw Error(fmt::format("`{}` cannot take \"{}\": it leaves the repository's files", key, path),
+    throw Error(formatted("`{}` cannot take \"{}\": it leaves the repository's files", key, path),
                 "Give a path below the top of the checkout, or use a `setup` command.");
 }
 
@@ -59,7 +58,7 @@ Strings paths_matching(const fs::path& from, const std::string& pattern) {
     if (path_taken(from / pattern)) {
         return {pattern};
     }
-    if (contains(pattern, "**")) {
+    if (pattern.contains("**")) {
         return untracked_matching(from, pattern);
     }
     std::string top;
@@ -152,12 +151,12 @@ void make_links(const Furnishings& furnishings, const fs::path& common_dir, stor
     Strings free;
     for (const auto& [path, target] : furnishings.links) {
         const fs::path checkout = target.native().substr(0, target.native().size() - path.size());
-        if (contains(tree.links, path) ||
+        if (std::ranges::contains(tree.links, path) ||
             std::ranges::any_of(free, [&path = path](const std::string& outer) { return is_within(path, outer); })) {
             continue;
         }
         if (path_taken(tree.path / path) || !make_parents(checkout, tree.path, path)) {
-            console.warn(fmt::format("{} is not linked: the tree has its own", path));
+            console.warn(formatted("{} is not linked: the tree has its own", path));
         } else {
             free.push_back(path);
         }
@@ -165,10 +164,10 @@ void make_links(const Furnishings& furnishings, const fs::path& common_dir, stor
     exclude_paths(common_dir, free);
     append(tree.links, ignored_among(git::Git(tree.path), free));
     for (const std::string& path : free) {
-        if (contains(tree.links, path)) {
+        if (std::ranges::contains(tree.links, path)) {
             fs::create_symlink(furnishings.links.at(path), tree.path / path);
         } else {
-            console.warn(fmt::format("{} is not linked: a rule in .gitignore would let the link be committed", path));
+            console.warn(formatted("{} is not linked: a rule in .gitignore would let the link be committed", path));
         }
     }
 }
@@ -180,8 +179,8 @@ Furnishings find_furnishings(const git::Repository& repository, const config::Se
     Furnishings found{.from = repository.checkout.empty() ? main : repository.checkout,
                       .trees = trees_dir(settings, repository.project)};
     const auto warn_missing = [&](std::string_view key, const std::string& given) {
-        console.warn(fmt::format("nothing to {}: there is no {} in {}", key, given,
-                                 show_path(found.from.empty() ? repository.project : found.from)));
+        console.warn(formatted("nothing to {}: there is no {} in {}", key, given,
+                               show_path(found.from.empty() ? repository.project : found.from)));
     };
     for (const std::string& given : settings.link) {
         // The main checkout comes first, because it outlasts any tree.
@@ -199,7 +198,7 @@ Furnishings find_furnishings(const git::Repository& repository, const config::Se
     for (const std::string& given : settings.copy) {
         const Strings paths = expand("copy", found.from, given);
         append(found.copies, paths);
-        if (paths.empty() && !contains(config::Settings().copy, tidy(given))) {
+        if (paths.empty() && !std::ranges::contains(config::Settings().copy, tidy(given))) {
             warn_missing("copy", given);
         }
     }
@@ -216,7 +215,7 @@ void furnish(const Furnishings& furnishings, const fs::path& common_dir, store::
         try {
             copy_path(furnishings, path, tree);
         } catch (const fs::filesystem_error& error) {
-            throw Error(fmt::format("cannot copy {}: {}", show_path(error.path1()), error.code().message()));
+            throw Error(formatted("cannot copy {}: {}", show_path(error.path1()), error.code().message()));
         }
     }
     console.progress("");

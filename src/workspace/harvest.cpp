@@ -19,7 +19,8 @@ std::string edited(const git::Git& git, const std::string& start, const Strings&
 std::string without_links(const git::Git& git, const store::Tree& tree, const std::string& files) {
     std::string paths;
     for (const git::Change& change : git::list_changes(git, tree.base, files)) {
-        if (!change.before.exists() && change.after.mode == "120000" && contains(tree.links, change.path())) {
+        if (!change.before.exists() && change.after.mode == "120000" &&
+            std::ranges::contains(tree.links, change.path())) {
             paths += change.path() + '\0';
         }
     }

@@ -16,8 +16,8 @@ std::string ask_merge_base(const git::Git& git, const Strings& args) {
 
 bool made_a_commit(std::string_view message) {
     const std::string_view action = message.substr(0, message.find(':'));
-    const bool replayed = contains(action, "(") && !contains(action, "(start)") && !contains(action, "(finish)") &&
-                          !contains(action, "(abort)") && !contains(action, "(reset)");
+    const bool replayed = action.contains("(") && !action.contains("(start)") && !action.contains("(finish)") &&
+                          !action.contains("(abort)") && !action.contains("(reset)");
     return replayed || action == "commit" || action == "cherry-pick" || action == "revert" || action == "am";
 }
 
@@ -29,7 +29,7 @@ std::string before_own_commits(const git::Git& git, std::string start, const std
     for (const LogEntry& entry : logs[reflog]) {
         if (made_a_commit(entry.message)) {
             own.insert(entry.commit);
-        } else if (contains(entry.message, "(finish): ") && contains(entry.message, " onto ")) {
+        } else if (entry.message.contains("(finish): ") && entry.message.contains(" onto ")) {
             rebased_onto[entry.commit] = entry.message.substr(entry.message.rfind(' ') + 1);
         }
     }

@@ -39,7 +39,7 @@ std::size_t own_moves(const std::vector<LogEntry>& log, const std::string& main)
     }
     return std::count_if(log.begin(), log.end() - 1, [&](const LogEntry& entry) {
         const std::string text = replace_all(entry.message, "origin/", "");
-        return !(text.starts_with("pull") && (text.ends_with(": Fast-forward") || contains(text, "(finish)"))) &&
+        return !(text.starts_with("pull") && (text.ends_with(": Fast-forward") || text.contains("(finish)"))) &&
                !text.starts_with("rebase (finish)") && text != "merge " + main + ": Fast-forward" &&
                text != "reset: moving to " + main;
     });

@@ -4,9 +4,8 @@
 #include <thread>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/spare.h"
 #include "roost/workspace/tree_check.h"
@@ -15,9 +14,9 @@ namespace roost::workspace {
 namespace {
 
 [[noreturn]] void refuse(const store::Tree& tree, const Outcome& outcome) {
-    const bool clash = contains(outcome.err, "'refs/heads/roost' exists");
-    throw Error(fmt::format("cannot make a tree on {}: {}", tree.branch,
-                            clash ? "git cannot keep that branch beside one called roost" : outcome.reason()),
+    const bool clash = outcome.err.contains("'refs/heads/roost' exists");
+    throw Error(formatted("cannot make a tree on {}: {}", tree.branch,
+                          clash ? "git cannot keep that branch beside one called roost" : outcome.reason()),
                 clash ? "Rename it: `git branch -m roost NEW-NAME`." : "");
 }
 
@@ -26,7 +25,7 @@ void prepare_folder(const git::Repository& repository, const fs::path& folder) {
         exclude_paths(repository.common_dir, {folder.lexically_relative(repository.project)});
     }
     if (std::error_code error; !fs::create_directories(folder, error) && error) {
-        throw Error(fmt::format("cannot make a tree in {}: {}", show_path(folder), error.message()),
+        throw Error(formatted("cannot make a tree in {}: {}", show_path(folder), error.message()),
                     "Choose another place with the `worktree_root` key.");
     }
 }
@@ -55,7 +54,7 @@ void track_upstream(const Source& source, const TreePlan& plan, Console& console
         source.git.output({"config", section + ".remote", plan.upstream});
         source.git.output({"config", section + ".merge", "refs/heads/" + plan.tree.branch});
     } catch (const Error& error) {
-        console.warn(fmt::format("{} does not track {}: {}", plan.tree.branch, plan.upstream, error.what()));
+        console.warn(formatted("{} does not track {}: {}", plan.tree.branch, plan.upstream, error.what()));
     }
 }
 
@@ -97,7 +96,7 @@ void add_tree(const Source& source, TreePlan& plan) {
 /// The index outlived the folder, and with it whatever was staged.
 void refill(const Source& source, const store::Tree& tree) {
     fs::create_directory(tree.path);
-    write_file(tree.path / ".git", fmt::format("gitdir: {}\n", tree.admin_dir.string()));
+    write_file(tree.path / ".git", formatted("gitdir: {}\n", tree.admin_dir.string()));
     if (path_taken(tree.admin_dir / "index")) {
         check_out(tree, {"checkout-index", "--all", "--index"});
     } else {
@@ -108,7 +107,7 @@ void refill(const Source& source, const store::Tree& tree) {
 std::string exclude_pattern(const std::string& path) {
     std::string pattern = "/";
     for (const char letter : path) {
-        pattern += contains("\\*?[ ", std::string_view(&letter, 1)) ? "\\" : "";
+        pattern += std::string_view("\\*?[ ").contains(std::string_view(&letter, 1)) ? "\\" : "";
         pattern += letter == '\n' || letter == '\r' ? '?' : letter;
     }
     return pattern;

@@ -176,7 +176,8 @@ Rebased rebase_commits(const git::Git& git, const std::string& onto, const std::
     if (whole.tree == rebase.tree()) {
         return rebase.result();
     }
-    const bool on_top = std::ranges::any_of(commits, [&](const Commit& own) { return contains(own.parents, onto); });
+    const bool on_top =
+        std::ranges::any_of(commits, [&](const Commit& own) { return std::ranges::contains(own.parents, onto); });
     if (on_top && (!options.squash || commits.size() == 1)) {
         return {.commit = tip, .commits = commits.size()};
     }

@@ -11,17 +11,17 @@
 namespace roost::workspace {
 namespace {
 
-struct Version {
+struct FileVersion {
     std::string mode;
     std::string blob;
 
     bool is_file() const { return mode.starts_with("100"); }
-    bool operator==(const Version&) const = default;
+    bool operator==(const FileVersion&) const = default;
 };
 
 struct Edit {
-    Version before;
-    Version after;
+    FileVersion before;
+    FileVersion after;
 
     bool rewrites_file() const { return before.is_file() && after.is_file(); }
     bool operator==(const Edit&) const = default;

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "roost/git/changes.h"
 #include "roost/git/objects.h"
 #include "roost/git/repository.h"
+#include "roost/util/format.h"
 #include "roost/workspace/make_tree.h"
 #include "roost/workspace/trash.h"
 #include "roost/workspace/tree_files.h"
@@ -82,12 +81,12 @@ Strings outgrown_files(const git::Git& indexed, const Snapshot& present, const s
     }
     Paths wanted;
     for (const std::string& path : split(indexed.output({"ls-files", "-z"}), '\0')) {
-        if (contains(present.skipped, path) && !contains(target.skipped, path)) {
+        if (std::ranges::contains(present.skipped, path) && !std::ranges::contains(target.skipped, path)) {
             wanted.insert(path);
         }
     }
     for (const git::Change& change : changes) {
-        if (contains(present.skipped, change.before.path)) {
+        if (std::ranges::contains(present.skipped, change.before.path)) {
             wanted.insert(change.before.path);
         }
     }
@@ -160,7 +159,7 @@ bool may_take_branch(const git::Git& git, const store::Tree& tree, const config:
 }
 
 void restore_head(const git::Git& git, const store::Checkpoint& target, bool on_branch) {
-    const std::string reason = fmt::format("roost: rewind to checkpoint {}", target.turn);
+    const std::string reason = formatted("roost: rewind to checkpoint {}", target.turn);
     const std::string ref = on_branch ? "refs/heads/" + target.branch : "HEAD";
     git.output({"update-ref", "--no-deref", "-m", reason, ref, target.head});
     if (on_branch) {
@@ -194,7 +193,7 @@ Restored restore_checkpoint(const RecordStore& objects, const store::Record& rec
 
     Restored restored{.files = changes.size(), .trashed = {in_the_way.begin(), in_the_way.end()}};
     if (!in_the_way.empty()) {
-        restored.trash = trash_files(record, restored.trashed, fmt::format("in the way of checkpoint {}", target.turn));
+        restored.trash = trash_files(record, restored.trashed, formatted("in the way of checkpoint {}", target.turn));
         present = objects.snapshot(settings, index);
     }
     // A two-way read stops at a file that was written since the snapshot.

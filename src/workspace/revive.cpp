@@ -1,8 +1,7 @@
 #include "roost/workspace/revive.h"
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/commit_graph.h"
 #include "roost/workspace/discard.h"
@@ -17,8 +16,8 @@ std::optional<FileLock> lock_repository_of(const TrashEntry& entry) {
 }
 
 [[noreturn]] void refuse(const TrashEntry& entry, const std::string& cause, const std::string& next_step) {
-    throw Error(fmt::format("cannot bring back {}: {}", entry.record.id, cause),
-                fmt::format("{} Then run `roost undo {}`.", next_step, entry.name));
+    throw Error(formatted("cannot bring back {}: {}", entry.record.id, cause),
+                formatted("{} Then run `roost undo {}`.", next_step, entry.name));
 }
 
 bool has_files(const TrashEntry& entry) {
@@ -28,22 +27,22 @@ bool has_files(const TrashEntry& entry) {
 void require_free_names(const TrashEntry& entry, const git::Git& git) {
     const std::string& id = entry.record.id;
     if (const auto present = store::find_record(id); present && present->created != entry.record.created) {
-        refuse(entry, "another agent has that id now", fmt::format("Remove it with `roost stop {} --delete`.", id));
+        refuse(entry, "another agent has that id now", formatted("Remove it with `roost stop {} --delete`.", id));
     }
     if (!entry.takes_tree && entry.tip.empty()) {
         return;
     }
     const store::Tree& tree = *entry.record.tree;
     if (!path_taken(entry.record.git_dir)) {
-        refuse(entry, fmt::format("its repository {} is missing", show_path(entry.record.git_dir)), "Put that back.");
+        refuse(entry, formatted("its repository {} is missing", show_path(entry.record.git_dir)), "Put that back.");
     }
     if (!entry.tip.empty() && git.resolve_commit("refs/heads/" + tree.branch).value_or(entry.tip) != entry.tip) {
-        refuse(entry, fmt::format("another branch is called {} now", tree.branch), "Rename it with `git branch -m`.");
+        refuse(entry, formatted("another branch is called {} now", tree.branch), "Rename it with `git branch -m`.");
     }
     for (const auto& [trashed, place] :
          {std::pair{entry.trashed_tree(), tree.path}, {entry.trashed_admin(), tree.admin_dir}}) {
         if (!entry.expired() && path_taken(trashed) && path_taken(place)) {
-            refuse(entry, fmt::format("{} is taken", show_path(place)), "Move or remove the tree that has it.");
+            refuse(entry, formatted("{} is taken", show_path(place)), "Move or remove the tree that has it.");
         }
     }
 }
@@ -59,7 +58,7 @@ void restore_branch(const TrashEntry& entry, const git::Git& git) {
     const std::string& branch = entry.record.tree->branch;
     const std::string tip = entry.tip.empty() && entry.head_branch == branch ? entry.head : entry.tip;
     if (!tip.empty() && !git.resolve_commit("refs/heads/" + branch)) {
-        change_refs(git, fmt::format("create refs/heads/{} {}\n", branch, tip));
+        change_refs(git, formatted("create refs/heads/{} {}\n", branch, tip));
     }
     for (const std::string& setting : entry.tip.empty() ? Strings{} : entry.branch_settings) {
         const std::size_t end = setting.find('\n');
@@ -75,9 +74,9 @@ void detach_if_branch_moved(const TrashEntry& entry, const git::Git& git, Consol
     }
     if (git.resolve_commit("refs/heads/" + entry.head_branch) != entry.head ||
         branches_in_use(git.dir(), git::list_worktrees(git)).count(entry.head_branch) > 1) {
-        change_refs(literal_git_dir(entry.record.tree->admin_dir), fmt::format("update HEAD {}\n", entry.head));
-        console.warn(fmt::format("{} has moved or is checked out elsewhere, so the tree of {} is detached at {:.10}",
-                                 entry.head_branch, entry.record.id, entry.head));
+        change_refs(literal_git_dir(entry.record.tree->admin_dir), formatted("update HEAD {}\n", entry.head));
+        console.warn(formatted("{} has moved or is checked out elsewhere, so the tree of {} is detached at {:.10}",
+                               entry.head_branch, entry.record.id, entry.head));
     }
 }
 
@@ -144,7 +143,7 @@ void revive(TrashEntry entry, Console& console) {
     }
     set_stage(entry, TrashStage::trashed);
     console.warn(
-        fmt::format("the files of {} had expired; its commits stay under {}", entry.record.id, entry.saved_prefix()));
+        formatted("the files of {} had expired; its commits stay under {}", entry.record.id, entry.saved_prefix()));
 }
 
 Strings finish_interrupted(Console& console) {
@@ -161,7 +160,7 @@ Strings finish_interrupted(Console& console) {
                 purge_entry(entry);
             }
         } catch (const std::exception& error) {
-            console.warn(fmt::format("cannot finish the interrupted work on {}: {}", entry.record.id, error.what()));
+            console.warn(formatted("cannot finish the interrupted work on {}: {}", entry.record.id, error.what()));
         }
     }
     return ids;

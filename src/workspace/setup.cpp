@@ -3,9 +3,8 @@
 #include <sys/wait.h>
 #include <thread>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/interrupt.h"
 #include "roost/util/unicode.h"
 #include "roost/workspace/furnish.h"
@@ -74,7 +73,7 @@ public:
         waitpid(m_pid, nullptr, 0);
     }
 
-    void watch(pid_t group) const { write_all(m_pipe.writer.get(), fmt::format("{}\n", group), "to a helper process"); }
+    void watch(pid_t group) const { write_all(m_pipe.writer.get(), formatted("{}\n", group), "to a helper process"); }
     void dismiss() const { kill(m_pid, SIGKILL); }
 
 private:
@@ -108,7 +107,7 @@ public:
 
     /// Its exit status and its last line.
     std::pair<int, std::string> run(const std::string& label, const std::string& line) {
-        m_console.note(fmt::format("{}: {}", label, one_line(line, 200)));
+        m_console.note(formatted("{}: {}", label, one_line(line, 200)));
         m_command.argv = {"/bin/sh", "-c", "--", line};
         const pid_t pid = spawn(m_command, {.out = m_output.fd(), .err = m_output.fd()});
         m_reaper.watch(pid);
@@ -120,12 +119,10 @@ public:
 
     void set_up(const Strings& commands) {
         for (std::size_t index = 0; index < commands.size(); ++index) {
-            const auto [status, last_line] =
-                run(fmt::format("Setup {}/{}", index + 1, commands.size()), commands[index]);
+            const auto [status, last_line] = run(formatted("Setup {}/{}", index + 1, commands.size()), commands[index]);
             if (status != 0) {
-                throw Error(fmt::format("the setup command `{}` failed with status {}{}",
-                                        one_line(commands[index], 200), status,
-                                        last_line.empty() ? "" : ": " + last_line),
+                throw Error(formatted("the setup command `{}` failed with status {}{}", one_line(commands[index], 200),
+                                      status, last_line.empty() ? "" : ": " + last_line),
                             "Fix the command, or the `setup` key, and try again.");
             }
         }

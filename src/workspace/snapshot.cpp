@@ -5,10 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/git/objects.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
 namespace roost::workspace {
@@ -77,11 +76,11 @@ fs::path read_head(const git::Git& git, Snapshot& snapshot) {
         {"rev-parse", "--show-cdup", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD", "--absolute-git-dir"});
     const Strings lines = split(outcome.out, '\n');
     if (lines.empty() || !lines[0].empty()) {
-        throw Error(fmt::format("{} is no longer a git checkout", show_path(git.dir())),
+        throw Error(formatted("{} is no longer a git checkout", show_path(git.dir())),
                     "If it was moved or lost its .git file, try `git worktree repair`.");
     }
     if (!outcome.ok()) {
-        throw Error(fmt::format("the branch in {} has no commit yet", show_path(git.dir())), "Make a first commit.");
+        throw Error(formatted("the branch in {} has no commit yet", show_path(git.dir())), "Make a first commit.");
     }
     const std::string_view heads = "refs/heads/";
     snapshot.head = lines.at(1);
@@ -116,7 +115,7 @@ std::vector<Entry> read_status(const IndexCopy& index) {
 }
 
 bool can_hold(const fs::path& file, std::int64_t max_file) {
-    struct stat info {};
+    struct stat info{};
     if (lstat(file.c_str(), &info) != 0 || S_ISLNK(info.st_mode) || S_ISDIR(info.st_mode)) {
         return true;
     }

@@ -4,9 +4,8 @@
 #include <set>
 #include <thread>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/spare_seal.h"
 
@@ -89,7 +88,7 @@ bool is_large(const fs::path& common_dir) {
     constexpr std::uintmax_t large_index = 100'000; // about 1,500 files
     const auto is_large_index = [](const fs::path& file) {
         std::error_code error;
-        return contains(file.filename().native(), "index") && fs::file_size(file, error) >= large_index && !error;
+        return file.filename().native().contains("index") && fs::file_size(file, error) >= large_index && !error;
     };
     if (path_taken(common_dir / "index")) {
         return std::ranges::any_of(list_dir(common_dir), is_large_index);
@@ -166,7 +165,7 @@ void build_spare(const fs::path& dir, const fs::path& common_dir, const std::str
         throw Error("git's settings changed while a spare was being made");
     }
     write_file(spare / label_file,
-               fmt::format("{}\n{}\n{}\n", commit, conditions, compute_seal(spare).get() + salt(commit)));
+               formatted("{}\n{}\n{}\n", commit, conditions, compute_seal(spare).get() + salt(commit)));
     fs::rename(spare, dir / (std::string(ready_prefix) + name));
 }
 

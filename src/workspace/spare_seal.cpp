@@ -31,7 +31,7 @@ void list_folder(const fs::path& tree, const fs::path& folder, std::string& list
 }
 
 std::uint64_t stamp_in(const Fd& folder, const char* name) {
-    struct stat status {};
+    struct stat status{};
     if (fstatat(folder.get(), name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
         throw_errno(name);
     }

@@ -2,9 +2,8 @@
 
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
 namespace roost::workspace {
@@ -36,12 +35,12 @@ Outcome fetch_ref(const Source& source, const std::string& remote, const std::st
 
 Outcome fetch_branch(const Source& source, const std::string& name, Console& console,
                      const std::string& remote = "origin") {
-    return fetch_ref(source, remote, fmt::format("+{0}{1}:refs/remotes/{2}/{1}", heads, name, remote), console);
+    return fetch_ref(source, remote, formatted("+{0}{1}:refs/remotes/{2}/{1}", heads, name, remote), console);
 }
 
 bool is_branch_name(const Source& source, const std::string& name) {
     return name != "HEAD" && !name.starts_with('-') &&
-           source.git.attempt({"check-ref-format", fmt::format("{}{}", heads, name)}).ok();
+           source.git.attempt({"check-ref-format", formatted("{}{}", heads, name)}).ok();
 }
 
 std::optional<StartingPoint> first_of(const Source& source, const Strings& revisions) {
@@ -57,7 +56,7 @@ std::optional<StartingPoint> first_of(const Source& source, const Strings& revis
 std::optional<StartingPoint> freshly_fetched(const Source& source, const std::string& name, Console& console) {
     if (const Outcome fetched = fetch_branch(source, name, console); !fetched.ok()) {
         console.warn(
-            fmt::format("cannot fetch {} from origin, so this may not be the newest: {}", name, fetched.reason()));
+            formatted("cannot fetch {} from origin, so this may not be the newest: {}", name, fetched.reason()));
     }
     return first_of(source, {on_origin(name), std::string(heads) + name});
 }
@@ -78,8 +77,8 @@ std::string remote_of(const Source& source, const forge::Request& request) {
         const std::string key = line.substr(0, line.find(' '));
         const fs::path url = replace_all(line.substr(key.size()), ":", "/");
         const std::string name = url.extension() == ".git" ? url.stem() : url.filename();
-        const std::string slug = fmt::format("/{}/{}/", url.parent_path().filename().string(), name);
-        if (chosen != "origin" && contains(to_lower(request.url), to_lower(slug))) {
+        const std::string slug = formatted("/{}/{}/", url.parent_path().filename().string(), name);
+        if (chosen != "origin" && to_lower(request.url).contains(to_lower(slug))) {
             chosen = key.substr(7, key.size() - 11);
         }
     }
@@ -88,14 +87,14 @@ std::string remote_of(const Source& source, const forge::Request& request) {
 
 std::string fetch_head(const Source& source, const forge::Request& request, const std::string& remote,
                        Console& console) {
-    const char* kind = contains(request.url, "/merge_requests/") ? "merge-requests" : "pull";
+    const char* kind = request.url.contains("/merge_requests/") ? "merge-requests" : "pull";
     const std::string landing = "refs/roost-fetch/" + random_hex(8);
     const Outcome fetched =
-        fetch_ref(source, remote, fmt::format("refs/{}/{}/head:{}", kind, request.number, landing), console);
+        fetch_ref(source, remote, formatted("refs/{}/{}/head:{}", kind, request.number, landing), console);
     const auto head = source.git.resolve_commit(fetched.ok() ? landing : request.head_commit);
     source.git.attempt({"update-ref", "-d", landing});
     if (!head) {
-        throw Error(fmt::format("cannot fetch request #{} from {}: {}", request.number, remote, fetched.reason()));
+        throw Error(formatted("cannot fetch request #{} from {}: {}", request.number, remote, fetched.reason()));
     }
     return *head;
 }
@@ -109,9 +108,9 @@ bool can_hold(const Source& source, const std::string& name, const std::string& 
     }
     const auto extra = parse_integer(source.git.line({"rev-list", "--count", branch->second.tip, "^" + head, "--"}));
     if (extra != 0) {
-        throw Error(fmt::format("the branch {} has {} that request #{} lacks", name,
-                                count_of(extra.value_or(0), "commit"), number),
-                    fmt::format("Work on it as it stands with --branch {}, or rename it.", shell_quote(name)));
+        throw Error(formatted("the branch {} has {} that request #{} lacks", name,
+                              count_of(extra.value_or(0), "commit"), number),
+                    formatted("Work on it as it stands with --branch {}, or rename it.", shell_quote(name)));
     }
     return branch->second.tip == head;
 }
@@ -136,7 +135,7 @@ Source::Source(git::Repository found)
 
 std::map<std::string, Branch> branches_like(const git::Git& git, const std::string& prefix) {
     const Strings fields = split(git.output({"for-each-ref", "--format=%(refname)%00%(objectname)%00%(worktreepath)%00",
-                                             fmt::format("{}{}*", heads, prefix)}),
+                                             formatted("{}{}*", heads, prefix)}),
                                  '\0');
     std::map<std::string, Branch> branches;
     for (std::size_t at = 0; at + 2 < fields.size(); at += 3) {
@@ -147,7 +146,7 @@ std::map<std::string, Branch> branches_like(const git::Git& git, const std::stri
 
 StartingPoint from_head(const Source& source) {
     if (source.head.empty()) {
-        throw Error(fmt::format("cannot make a tree: {} has no commit to start from", show_path(source.git.dir())),
+        throw Error(formatted("cannot make a tree: {} has no commit to start from", show_path(source.git.dir())),
                     "Make a first commit.");
     }
     return {.commit = source.head};
@@ -166,14 +165,14 @@ StartingPoint from_base(const Source& source, const config::Settings& settings, 
         return *point;
     }
     from_head(source);
-    throw Error(fmt::format("the base \"{}\" names no commit in {}", revision, show_path(source.git.dir())),
+    throw Error(formatted("the base \"{}\" names no commit in {}", revision, show_path(source.git.dir())),
                 "Give a branch, a tag or a commit; add --fetch for a branch that is new on origin.");
 }
 
 StartingPoint from_branch(const Source& source, const std::string& given, Console& console) {
     const std::string name = without(given, "origin/");
     if (!is_branch_name(source, name)) {
-        throw Error(fmt::format("\"{}\" cannot be a branch's name", given), "", Exit::usage);
+        throw Error(formatted("\"{}\" cannot be a branch's name", given), "", Exit::usage);
     }
     if (const auto branches = branches_like(source.git, name); branches.contains(name)) {
         return {.commit = branches.at(name).tip, .branch = name, .owns_branch = false};
@@ -181,11 +180,11 @@ StartingPoint from_branch(const Source& source, const std::string& given, Consol
     const Outcome fetched = fetch_branch(source, name, console);
     const auto commit = source.git.resolve_commit(on_origin(name));
     if (!commit) {
-        throw Error(fmt::format("there is no branch {} here, and origin did not give one: {}", name, fetched.reason()),
+        throw Error(formatted("there is no branch {} here, and origin did not give one: {}", name, fetched.reason()),
                     "To start on a new branch, use --name.");
     }
     if (!fetched.ok()) {
-        console.warn(fmt::format("cannot fetch {}, so it starts as last seen on origin: {}", name, fetched.reason()));
+        console.warn(formatted("cannot fetch {}, so it starts as last seen on origin: {}", name, fetched.reason()));
     }
     return {.commit = *commit, .branch = name, .owns_branch = false, .upstream = "origin"};
 }
@@ -199,9 +198,9 @@ StartingPoint from_request(const Source& source, const forge::Request& request, 
         const bool tracked = fetch_branch(source, request.head_branch, console, remote).ok();
         return {.commit = head, .branch = request.head_branch, .owns_branch = false, .upstream = tracked ? remote : ""};
     }
-    std::string name = fmt::format("pr-{}", request.number);
+    std::string name = formatted("pr-{}", request.number);
     for (int attempt = 2; !can_hold(source, name, head, request.number); ++attempt) {
-        name = fmt::format("pr-{}-{}", request.number, attempt);
+        name = formatted("pr-{}-{}", request.number, attempt);
     }
     return {.commit = head, .branch = name, .owns_branch = !branches_like(source.git, name).contains(name)};
 }

@@ -3,10 +3,9 @@
 #include <array>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/store/fields.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/platform.h"
 #include "roost/workspace/commit_graph.h"
@@ -76,7 +75,7 @@ int try_move(const fs::path& from, const fs::path& to) {
 void check_moved(int error, const fs::path& from, const fs::path& to) {
     if (error != 0) {
         errno = error;
-        throw_errno(fmt::format("cannot move {} to {}", show_path(from), show_path(to)));
+        throw_errno(formatted("cannot move {} to {}", show_path(from), show_path(to)));
     }
 }
 
@@ -173,11 +172,11 @@ Outcome update_refs(const git::Git& git, const std::string& commands) {
 void drop_saved_refs(const TrashEntry& entry, std::string_view except) {
     std::string commands;
     for (const auto& [name, commit] : entry.saved) {
-        commands += name.starts_with(except) ? "" : fmt::format("delete {}{}\n", entry.saved_prefix(), name);
+        commands += name.starts_with(except) ? "" : formatted("delete {}{}\n", entry.saved_prefix(), name);
     }
     if (path_taken(entry.record.git_dir)) {
         if (const Outcome outcome = update_refs(literal_git_dir(entry.record.git_dir), commands); !outcome.ok()) {
-            throw Error(fmt::format("cannot delete {}: {}", entry.saved_prefix(), outcome.reason()));
+            throw Error(formatted("cannot delete {}: {}", entry.saved_prefix(), outcome.reason()));
         }
     }
 }

@@ -7,9 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/commit_graph.h"
 #include "roost/workspace/tree_check.h"
@@ -171,7 +170,7 @@ void write_blob(std::istream& objects, const fs::path& draft, const fs::path& pa
     std::string type;
     std::size_t size = 0;
     if (!(objects >> id >> type >> size) || objects.get() != '\n') {
-        throw Error(fmt::format("git cannot read the saved content of {}", path.filename().native()));
+        throw Error(formatted("git cannot read the saved content of {}", path.filename().native()));
     }
     const Fd file = open_file(draft, O_WRONLY | O_CREAT | O_TRUNC);
     for (std::string piece; size > 0; size -= piece.size()) {
@@ -199,7 +198,7 @@ void write_blobs(const TrashEntry& entry, const SavedFiles& files) {
                             {.in = open_file(wanted.path(), O_RDONLY).get(), .out = pipe.writer.get()});
     const std::unique_ptr<const pid_t, void (*)(const pid_t*)> reaper(
         &pid, [](const pid_t* child) { waitpid(*child, nullptr, 0); });
-    std::ifstream objects(fmt::format("/dev/fd/{}", pipe.reader.get()), std::ios::binary);
+    std::ifstream objects(formatted("/dev/fd/{}", pipe.reader.get()), std::ios::binary);
     pipe = Pipe();
     const fs::path tree = entry.trashed_tree();
     for (const auto& [path, file] : files) {
@@ -260,7 +259,7 @@ void purge_entry(TrashEntry entry) {
     for (const fs::path& folder : {entry.trashed_tree(), entry.trashed_admin(), entry.trashed_record()}) {
         erase_folder(folder);
         if (path_taken(folder)) {
-            throw Error(fmt::format("cannot delete all of {}", show_path(folder)), "Delete it by hand.");
+            throw Error(formatted("cannot delete all of {}", show_path(folder)), "Delete it by hand.");
         }
     }
     drop_saved_refs(entry);

@@ -5,10 +5,9 @@
 #include <future>
 #include <set>
 
-#include <fmt/format.h>
-
 #include "roost/git/objects.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/commit_graph.h"
 #include "roost/workspace/snapshot.h"
@@ -43,11 +42,11 @@ Files read_status(const git::Git& git, bool alone) {
                                 "core.trustctime=true", "status.showUntrackedFiles=all"}) {
         append(args, {"-c", setting});
     }
-    append(args, {"-c", fmt::format("core.preloadIndex={}", alone), "status", "--porcelain", "-z", "--no-renames",
+    append(args, {"-c", formatted("core.preloadIndex={}", alone), "status", "--porcelain", "-z", "--no-renames",
                   "--untracked-files=all", "--ignored=matching", "--ignore-submodules=none"});
     const Outcome outcome = git.attempt(args);
     // For a folder that it cannot read, git only warns.
-    if (!outcome.ok() || contains(outcome.err, "could not open directory")) {
+    if (!outcome.ok() || outcome.err.contains("could not open directory")) {
         throw Error(outcome.reason());
     }
     Files files;
@@ -63,9 +62,9 @@ struct Index {
     std::optional<std::uint64_t> plain; ///< its stamp, if it can give rise to neither
 };
 
-Index read_index(const git::Git& git, const fs::path& index_file, std::optional<std::uint64_t> known_plain) {
+Index read_index(const git::Git& git, const fs::path& index_path, std::optional<std::uint64_t> known_plain) {
     Index index;
-    if (struct stat status{}; stat(index_file.c_str(), &status) == 0) {
+    if (struct stat status{}; stat(index_path.c_str(), &status) == 0) {
         index.plain = stamp_of(status);
     }
     if (known_plain && known_plain == index.plain) {
@@ -137,7 +136,7 @@ private:
             (is_leftover_copy(below / path) ? files.ignored : files.changed).push_back(path);
         }
         if (!files.changed.empty() && !(below.empty() && is_saved(git))) {
-            keep(name_files(files.changed, "uncommitted file"), fmt::format("Commit or discard: {} status", there));
+            keep(name_files(files.changed, "uncommitted file"), formatted("Commit or discard: {} status", there));
         }
         const Index index = reading.get();
         if (below.empty()) {
@@ -145,7 +144,7 @@ private:
         }
         if (!index.hidden_edits.empty()) {
             keep(name_files(index.hidden_edits, "edited file") + " hidden by assume-unchanged or skip-worktree",
-                 fmt::format("Commit or discard: {} ls-files -v", there));
+                 formatted("Commit or discard: {} ls-files -v", there));
         }
         for (const std::string& path : index.submodules) {
             check_submodule(below / path);
@@ -158,7 +157,7 @@ private:
     void check_submodule(const fs::path& path) {
         const fs::path git_dir = git_dir_of(m_tree.path / path);
         if (git_dir.empty() && !list_dir(m_tree.path / path).empty()) {
-            keep(fmt::format("the submodule {} is not checked out, yet holds files", path.native()), "Move them out.");
+            keep(formatted("the submodule {} is not checked out, yet holds files", path.native()), "Move them out.");
         }
         if (!git_dir.empty()) {
             check_checkout(path, git_dir);
@@ -190,8 +189,8 @@ private:
             path_taken(twin) ? git_in(twin.parent_path(), twin).attempt({"rev-list", "--stdin", "--not", "--all"}, own)
                              : Outcome{.status = 1};
         if (!missing.ok() || !missing.out.empty()) {
-            keep(fmt::format("the submodule {} has {} found nowhere else", name,
-                             count_of(split(own, '\n').size(), "commit")),
+            keep(formatted("the submodule {} has {} found nowhere else", name,
+                           count_of(split(own, '\n').size(), "commit")),
                  "Push from the submodule.");
         }
     }
@@ -212,7 +211,7 @@ private:
     /// Walks an ignored folder, which git does not do.
     bool holds_own_files(const fs::path& folder) const {
         if (is_repository(m_tree.path / folder)) {
-            keep(fmt::format("it holds another repository, {}", folder.native()), "Move that out, or delete it.");
+            keep(formatted("it holds another repository, {}", folder.native()), "Move that out, or delete it.");
         }
         bool found = false;
         for (const auto& entry : fs::directory_iterator(m_tree.path / folder)) {
@@ -229,7 +228,7 @@ private:
     /// One of roost's links, or a copy that still equals its source.
     bool is_as_placed(const fs::path& path) const {
         const fs::path here = m_tree.path / path;
-        if (contains(m_tree.links, path.native())) {
+        if (std::ranges::contains(m_tree.links, path.native())) {
             return type_of(here) == fs::file_type::symlink;
         }
         return m_copies.contains(path) && same_content(here, m_record.project / path);
@@ -266,8 +265,7 @@ private:
 
 std::string name_files(const Strings& paths, std::string_view noun, std::size_t most) {
     const Strings first(paths.begin(), paths.begin() + std::min(paths.size(), most));
-    return fmt::format("{} ({}{})", count_of(paths.size(), noun), join(first, ", "),
-                       paths.size() > most ? ", ..." : "");
+    return formatted("{} ({}{})", count_of(paths.size(), noun), join(first, ", "), paths.size() > most ? ", ..." : "");
 }
 
 bool holds_token(const store::Tree& tree) {
@@ -311,8 +309,8 @@ std::string paused_operation(const fs::path& git_dir) {
 }
 
 Obstacle paused_obstacle(const std::string& operation, const fs::path& checkout) {
-    return {fmt::format("a {} is in progress", operation),
-            fmt::format("Finish or abort it: git -C {} status", shell_quote(checkout.native()))};
+    return {formatted("a {} is in progress", operation),
+            formatted("Finish or abort it: git -C {} status", shell_quote(checkout.native()))};
 }
 
 bool is_repository(const fs::path& folder) {
@@ -322,7 +320,7 @@ bool is_repository(const fs::path& folder) {
 bool is_disposable(const fs::path& tree, const fs::path& folder, const Strings& names) {
     const bool named = std::ranges::any_of(names, [&](std::string name) {
         name.erase(name.find_last_not_of('/') + 1);
-        return fnmatch(name.c_str(), (contains(name, "/") ? folder : folder.filename()).c_str(), FNM_PATHNAME) == 0;
+        return fnmatch(name.c_str(), (name.contains("/") ? folder : folder.filename()).c_str(), FNM_PATHNAME) == 0;
     });
     const fs::path tag = tree / folder / "CACHEDIR.TAG";
     return type_of(tree / folder) == fs::file_type::directory &&
@@ -347,8 +345,8 @@ TreeContents inspect_tree(const store::Record& record, const Inspection& how, co
         if (error != nullptr && !error->hint().empty()) {
             return {.obstacle = Obstacle{error->what(), error->hint()}};
         }
-        return {.obstacle = Obstacle{fmt::format("it could not be checked ({})", failure.what()),
-                                     fmt::format("Look at {}.", show_path(record.tree->path))}};
+        return {.obstacle = Obstacle{formatted("it could not be checked ({})", failure.what()),
+                                     formatted("Look at {}.", show_path(record.tree->path))}};
     }
 }
 

@@ -1,8 +1,7 @@
 #include "roost/workspace/tree_plan.h"
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
 namespace roost::workspace {
@@ -23,18 +22,18 @@ fs::path admin_dir_of(const fs::path& common_dir, const fs::path& tree) {
 }
 
 [[noreturn]] void refuse_held_branch(const std::string& branch, const fs::path& tree) {
-    throw Error(fmt::format("the branch {} is checked out in {}", branch, show_path(tree)),
+    throw Error(formatted("the branch {} is checked out in {}", branch, show_path(tree)),
                 path_taken(tree)
-                    ? fmt::format("Work there with `roost open {}`, or start beside it with --base {}.",
-                                  shell_quote(tree.string()), shell_quote(branch))
-                    : fmt::format("That folder is missing. If it is gone for good, run `git worktree remove {}`.",
-                                  shell_quote(tree.string())));
+                    ? formatted("Work there with `roost open {}`, or start beside it with --base {}.",
+                                shell_quote(tree.string()), shell_quote(branch))
+                    : formatted("That folder is missing. If it is gone for good, run `git worktree remove {}`.",
+                                shell_quote(tree.string())));
 }
 
 fs::path unused_path(const fs::path& folder, const std::string& id) {
     fs::path path = folder / id;
     for (int attempt = 2; path_taken(path); ++attempt) {
-        path = folder / fmt::format("{}.{}", id, attempt);
+        path = folder / formatted("{}.{}", id, attempt);
     }
     return path;
 }
@@ -90,12 +89,12 @@ TreePlan plan_return(const Source& source, const store::Tree& tree) {
         return plan;
     }
     if (path_taken(tree.path) || (!ours && !admin_dir.empty())) {
-        throw Error(fmt::format("{} is no longer the tree that roost made there", show_path(tree.path)),
+        throw Error(formatted("{} is no longer the tree that roost made there", show_path(tree.path)),
                     "Move it away, or use another name.");
     }
     if (ours && path_taken(admin_dir / "locked")) {
-        throw Error(fmt::format("the tree {} is missing, and locked", show_path(tree.path)),
-                    fmt::format("Mount its disk, or run `git worktree unlock {}`.", shell_quote(tree.path.string())));
+        throw Error(formatted("the tree {} is missing, and locked", show_path(tree.path)),
+                    formatted("Mount its disk, or run `git worktree unlock {}`.", shell_quote(tree.path.string())));
     }
     plan.tree.links = plan.tree.copies = {};
     if (ours) {
@@ -118,7 +117,7 @@ fs::path unready_mark(const store::Tree& tree) {
 
 fs::path find_admin_dir(const fs::path& common_dir, const std::string& name, const std::string& text) {
     for (const fs::path& admin_dir : list_dir(common_dir / "worktrees")) {
-        if (!text.empty() && contains(admin_text(admin_dir, name), text)) {
+        if (!text.empty() && admin_text(admin_dir, name).contains(text)) {
             return admin_dir;
         }
     }

@@ -2,9 +2,8 @@
 
 #include <set>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/workspace/make_tree.h"
 #include "roost/workspace/tree_check.h"
@@ -27,7 +26,7 @@ bool is_submodule(const Change& change) {
 }
 
 std::uint64_t stamp_at(const fs::path& root, const std::string& path) {
-    struct stat status {};
+    struct stat status{};
     const bool there = has_real_parents(root, path) && lstat((root / path).c_str(), &status) == 0;
     return there && (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) ? stamp_of(status) : 0;
 }
@@ -74,7 +73,7 @@ Strings paths_of(const Changes& changes, const std::function<bool(const Change&)
 }
 
 [[noreturn]] void refuse(const std::string& what, const std::string& why) {
-    throw Error(fmt::format("cannot move the changes to {}: {}", what, why), "Your checkout is as it was.");
+    throw Error(formatted("cannot move the changes to {}: {}", what, why), "Your checkout is as it was.");
 }
 
 /// Bytes and not objects, so that no filter or line-ending rule alters them.
@@ -96,7 +95,7 @@ void copy_staging(const Changes& changes, const git::Git& tree) {
     std::string entries;
     for (const Change& change : changes) {
         if (staged_as(change) != '.') {
-            entries += fmt::format("{} {}\t{}", change.fields[index_mode], change.fields[index_id], change.path) + '\0';
+            entries += formatted("{} {}\t{}", change.fields[index_mode], change.fields[index_id], change.path) + '\0';
         }
     }
     tree.output({"update-index", "-z", "--index-info"}, entries);
@@ -174,7 +173,7 @@ Uncommitted::Uncommitted(const Source& source, Console& console) : m_source(sour
     }
     for (Change& change : read_changes(source.git)) {
         if (is_submodule(change)) {
-            console.warn(fmt::format("what is inside {} stays here: it is a repository of its own", change.path));
+            console.warn(formatted("what is inside {} stays here: it is a repository of its own", change.path));
         }
         // The project's settings would stop applying if they moved away.
         const bool stays = is_submodule(change) ? staged_as(change) == '.'
@@ -184,7 +183,7 @@ Uncommitted::Uncommitted(const Source& source, Console& console) : m_source(sour
         }
     }
     if (m_changes.empty()) {
-        throw Error(fmt::format("there are no changes to move in {}", show_path(source.git.dir())),
+        throw Error(formatted("there are no changes to move in {}", show_path(source.git.dir())),
                     "Start without --with-changes.");
     }
 }
@@ -252,8 +251,8 @@ void Uncommitted::clear_source(Console& console) const {
         }
         reset_source();
     } catch (const std::exception& error) {
-        console.warn(fmt::format("the agent has a copy of your changes, and they are still in {} too: {}",
-                                 show_path(m_source.git.dir()), error.what()));
+        console.warn(formatted("the agent has a copy of your changes, and they are still in {} too: {}",
+                               show_path(m_source.git.dir()), error.what()));
     }
 }
 

@@ -83,7 +83,7 @@ bool was_worked_in(const fs::path& common_dir, const TreePlan& plan, fs::file_ti
             return entry.starts_with("# branch.oid ") && !entry.ends_with(tree.base);
         }
         const std::string name = entry.substr(2);
-        const bool ours = copies.contains(name) || contains(tree.links, name);
+        const bool ours = copies.contains(name) || std::ranges::contains(tree.links, name);
         return !ours || (!fs::is_symlink(tree.path / name) && fs::last_write_time(tree.path / name) > left);
     });
 }

@@ -4,13 +4,13 @@
 #include <csignal>
 #include <fcntl.h>
 #include <poll.h>
+#include <print>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/platform.h"
 
 namespace roost::bench {
@@ -29,10 +29,10 @@ double percentile(Samples samples, int percent) {
 void report(const std::string& what, double roost, std::optional<double> baseline, std::string_view target,
             std::string_view unit) {
     const auto show = [&](double value) {
-        return fmt::format("{:.{}f} {}", value, value < 1 ? 2 : (value < 20 ? 1 : 0), unit);
+        return formatted("{:.{}f} {}", value, value < 1 ? 2 : (value < 20 ? 1 : 0), unit);
     };
-    fmt::print("| {} | {} | {} | {} | {} |\n", what, show(roost), baseline ? show(*baseline) : "",
-               baseline && roost > 0 ? fmt::format("{:.1f}x", *baseline / roost) : "", target);
+    std::print("| {} | {} | {} | {} | {} |\n", what, show(roost), baseline ? show(*baseline) : "",
+               baseline && roost > 0 ? formatted("{:.1f}x", *baseline / roost) : "", target);
     std::fflush(stdout);
 }
 
@@ -46,12 +46,12 @@ void settle() {
     const std::string home = "HOME=" + env("HOME");
     const auto is_job = [&](const platform::ProcessInfo& process) {
         const Strings argv = process.name == "roost" ? platform::process_arguments(process.pid) : Strings{};
-        if (argv.size() < 2 || contains(Strings{"serve", "hold", "sink", "dashboard"}, argv[1])) {
+        if (argv.size() < 2 || std::ranges::contains(Strings{"serve", "hold", "sink", "dashboard"}, argv[1])) {
             return false;
         }
         // What tmux started, such as a popup, waits for a person.
-        const std::string environment = run({.argv = {"cat", fmt::format("/proc/{}/environ", process.pid)}}).out;
-        return contains(environment, home) && !contains(environment, "TMUX=");
+        const std::string environment = run({.argv = {"cat", formatted("/proc/{}/environ", process.pid)}}).out;
+        return environment.contains(home) && !environment.contains("TMUX=");
     };
     // Some jobs start a moment after what caused them.
     Time last_busy = now();
@@ -65,22 +65,22 @@ void settle() {
 }
 
 std::string file_name(int index) {
-    return fmt::format("src/part{}/unit{}/file{}.txt", index / 500, index / 20 % 25, index);
+    return formatted("src/part{}/unit{}/file{}.txt", index / 500, index / 20 % 25, index);
 }
 
 void make_repository(const Sandbox& box, int files, int commits) {
     std::string stream;
     for (int commit = 0; commit < commits; ++commit) {
-        stream += fmt::format("commit refs/heads/main\ncommitter Test <test@example.invalid> {} +0000\ndata 4\nwork\n",
-                              1'600'000'000 + commit * 60);
+        stream += formatted("commit refs/heads/main\ncommitter Test <test@example.invalid> {} +0000\ndata 4\nwork\n",
+                            1'600'000'000 + commit * 60);
         for (int step = 0; step < (commit == 0 ? files : 3); ++step) {
             const int index = commit == 0 ? step : (commit * 7919 + step * 104'729) % files;
             std::string text;
             for (int line = 0; line < 25; ++line) {
                 text +=
-                    fmt::format("line {} of file {}, revision {}, and padding\n", line, index, line == 12 ? commit : 0);
+                    formatted("line {} of file {}, revision {}, and padding\n", line, index, line == 12 ? commit : 0);
             }
-            stream += fmt::format("M 100644 inline {}\ndata {}\n{}\n", file_name(index), text.size(), text);
+            stream += formatted("M 100644 inline {}\ndata {}\n{}\n", file_name(index), text.size(), text);
         }
     }
     must({"git", "init", "-q", box.app});
@@ -98,8 +98,7 @@ void start_agents(const Sandbox& box, const std::string& prefix, int count, cons
         append(args, more_args);
         box.ok(args);
     });
-    wait_until(
-        "the agents to start", [&] { return !contains(box.ok({"ls"}), " starting "); }, 2min);
+    wait_until("the agents to start", [&] { return !box.ok({"ls"}).contains(" starting "); }, 2min);
 }
 
 void on_both_carriers(const std::function<void(Sandbox&)>& work) {
@@ -138,10 +137,10 @@ std::string RawTerminal::read_within(Duration timeout) const {
 }
 
 void RawTerminal::await(std::string_view text) {
-    for (std::string seen; seen.empty() || !contains(seen, text);) {
+    for (std::string seen; seen.empty() || !seen.contains(text);) {
         const std::string more = read_within(30s);
         if (more.empty()) {
-            throw Error(fmt::format("the terminal never showed \"{}\"", text));
+            throw Error(formatted("the terminal never showed \"{}\"", text));
         }
         seen += more;
     }
@@ -153,7 +152,7 @@ void RawTerminal::drain() {
 }
 
 double cpu_time(pid_t pid) {
-    const std::string stat = read_file(fmt::format("/proc/{}/stat", pid));
+    const std::string stat = read_file(formatted("/proc/{}/stat", pid));
     const Strings fields = split(stat.substr(stat.rfind(") ") + 2), ' ');
     double ticks = 0;
     for (std::size_t field = 14; field <= 17; ++field) {

@@ -4,10 +4,9 @@
 #include <thread>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "bench/bench.h"
 #include "roost/ipc/client.h"
+#include "roost/util/format.h"
 #include "roost/util/platform.h"
 #include "support/ssh_host.h"
 
@@ -55,7 +54,7 @@ void compare_load(const Sandbox& box, const std::string& what, std::string_view 
             }
         }
     });
-    report(fmt::format("CPU of the daemon and its children, {} ({})", what, box.carrier()), ours[0], polling[0], target,
+    report(formatted("CPU of the daemon and its children, {} ({})", what, box.carrier()), ours[0], polling[0], target,
            "%");
     report("... and of the tmux server", ours[1], polling[1], "", "%");
     report("... memory of the daemon and its children", resident, {}, "25 MB", "MB");
@@ -88,7 +87,7 @@ void compare_ls(const Strings& argv) {
         ours.push_back(time_of([&] { must(argv); }));
         plain.push_back(time_of([] { must({"tmux", "list-panes", "-a"}); }));
     }
-    report(fmt::format("`{}`, 200 agents", join({argv.begin() + 1, argv.end()}, " ")), median(ours), median(plain),
+    report(formatted("`{}`, 200 agents", join({argv.begin() + 1, argv.end()}, " ")), median(ours), median(plain),
            "0.67x");
 }
 
@@ -120,14 +119,13 @@ void time_dashboard() {
 
 void idle_fleet() {
     on_both_carriers([](Sandbox& box) {
-        box.configure(fmt::format("notify = []\n{}", quiet_agent));
+        box.configure(formatted("notify = []\n{}", quiet_agent));
         show_widget(box);
         start_agents(box, "a", 200);
         settle();
-        const Samples samples = emit_latency([](const std::string& state) {
-            must({"roost", "emit", state, "--id", "a7"});
-        });
-        report(fmt::format("`emit` to a client's status line, 200 agents, p95 ({})", box.carrier()),
+        const Samples samples =
+            emit_latency([](const std::string& state) { must({"roost", "emit", state, "--id", "a7"}); });
+        report(formatted("`emit` to a client's status line, 200 agents, p95 ({})", box.carrier()),
                percentile(samples, 95), peer_tick, "25 ms");
         box.ok({"emit", "idle", "--id", "a7"});
         if (box.carrier() == "control") {
@@ -155,7 +153,7 @@ void busy_fleet() {
         const fs::path screens = test::source_dir() / "tests/fixtures/screens";
         setenv("SCREENS", screens.c_str(), 1);
         setenv("QUESTION", read_file(screens / "claude-permission.txt").c_str(), 1);
-        write_file(box.bin / "claude", fmt::format("#!/bin/bash\n{}", spinner));
+        write_file(box.bin / "claude", formatted("#!/bin/bash\n{}", spinner));
         fs::permissions(box.bin / "claude", fs::perms::owner_all);
         box.configure("agent = \"claude\"\nnotify = []\n[agents.claude]\nhooks = false\n");
         start_agents(box, "a", 100);
@@ -163,17 +161,16 @@ void busy_fleet() {
         std::mt19937 random(1);
         Samples samples;
         for (int round = 0; round < 30; ++round) {
-            const std::string id = fmt::format("a{}", round);
+            const std::string id = formatted("a{}", round);
             const std::string pane = box.wait_for(id, "working")["pane"];
             std::this_thread::sleep_for(Duration(random() % 200));
             samples.push_back(time_of([&] {
                 must({"tmux", "send-keys", "-t", pane, "Enter"});
-                ipc::wait_until(
-                    {id}, [](const auto& agents) { return agents[0].state == store::State::waiting; }, 30s);
+                ipc::wait_until({id}, [](const auto& agents) { return agents[0].state == store::State::waiting; }, 30s);
             }));
             must({"tmux", "send-keys", "-t", pane, "Enter"});
         }
-        report(fmt::format("A question seen only on the screen, 100 busy agents ({})", box.carrier()), median(samples),
+        report(formatted("A question seen only on the screen, 100 busy agents ({})", box.carrier()), median(samples),
                peer_tick, "150 ms");
         settle();
         compare_load(box, "100 spinners", "10x");
@@ -185,7 +182,7 @@ void hosts() {
     std::vector<std::unique_ptr<test::SshHost>> machines;
     std::string tables;
     for (int index = 0; index < 5; ++index) {
-        machines.push_back(std::make_unique<test::SshHost>(box, fmt::format("host{}", index)));
+        machines.push_back(std::make_unique<test::SshHost>(box, formatted("host{}", index)));
         machines.back()->sh("for i in $(seq 40); do roost new --name a$i task; done");
         tables += machines.back()->table();
     }

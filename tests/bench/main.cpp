@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <print>
 
 #include "bench/bench.h"
 #include "support/leaks.h"
@@ -8,7 +8,7 @@ bool failed = false;
 } // namespace
 
 void roost::test::report_leak(const std::string& what) {
-    fmt::print(stderr, "left behind: {}\n", what);
+    std::print(stderr, "left behind: {}\n", what);
     failed = true;
 }
 
@@ -22,18 +22,18 @@ int main(int argc, char** argv) {
     };
     if (!std::ranges::all_of(wanted, is_known)) {
         for (const bench::Benchmark& benchmark : benchmarks) {
-            fmt::print("{}\n", benchmark.name);
+            std::print("{}\n", benchmark.name);
         }
         return wanted == Strings{"--list"} ? 0 : 64;
     }
-    fmt::print("| What | roost | Baseline | Ratio | Target |\n|---|--:|--:|--:|---|\n");
+    std::print("| What | roost | Baseline | Ratio | Target |\n|---|--:|--:|--:|---|\n");
     for (const bench::Benchmark& benchmark : benchmarks) {
         try {
-            if (wanted.empty() ? benchmark.by_default : contains(wanted, benchmark.name)) {
+            if (wanted.empty() ? benchmark.by_default : std::ranges::contains(wanted, benchmark.name)) {
                 benchmark.run();
             }
         } catch (const std::exception& error) {
-            fmt::print(stderr, "{} failed: {}\n", benchmark.name, error.what());
+            std::print(stderr, "{} failed: {}\n", benchmark.name, error.what());
             failed = true;
         }
     }

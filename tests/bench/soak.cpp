@@ -1,12 +1,12 @@
 // Random use, with the daemon and the tmux server killed now and then, checked against a model of what must be true.
 
 #include <csignal>
+#include <print>
 #include <random>
-
-#include <fmt/format.h>
 
 #include "bench/bench.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/platform.h"
 
 namespace roost::bench {
@@ -35,7 +35,7 @@ public:
             check_states();
         } catch (const Error& error) {
             const std::string events = m_box.sh("roost events | tail -n 40; cat ~/.local/state/roost/run/daemon.log");
-            throw Error(fmt::format("step {}: {}\n{}", m_steps, error.what(), events));
+            throw Error(formatted("step {}: {}\n{}", m_steps, error.what(), events));
         }
     }
 
@@ -47,20 +47,19 @@ public:
 
     /// With the same fleet each time: one idle agent.
     Footprint footprint_at_rest() {
-        const Json hold = m_box.start_idle(fmt::format("hold{}", m_steps), {"--no-worktree"});
+        const Json hold = m_box.start_idle(formatted("hold{}", m_steps), {"--no-worktree"});
         while (!m_agents.empty()) {
             land(std::string(m_agents.begin()->first));
         }
         if (m_split) {
             toggle_carrier();
         }
-        wait_until("the control carrier", [&] {
-            return m_box.json({"daemon", "status"})["servers"][0]["carrier"] == "control";
-        });
+        wait_until("the control carrier",
+                   [&] { return m_box.json({"daemon", "status"})["servers"][0]["carrier"] == "control"; });
         settle();
         const pid_t daemon = m_box.daemon_pid();
         const std::string count = m_box.sh("grep -lszx HOME=$HOME /proc/[0-9]*/environ | wc -l");
-        const Footprint footprint{list_dir(fmt::format("/proc/{}/fd", daemon)).size(),
+        const Footprint footprint{list_dir(formatted("/proc/{}/fd", daemon)).size(),
                                   platform::process_info(daemon)->resident_bytes, std::stoul(count)};
         m_box.ok({"stop", hold["id"], "--force", "--delete"});
         return footprint;
@@ -105,26 +104,25 @@ private:
     }
 
     void start() {
-        const std::string id = fmt::format("a{}", m_steps);
+        const std::string id = formatted("a{}", m_steps);
         m_box.start_idle(id);
         work(id, m_agents[id]);
     }
 
     void work(const std::string& id, Agent& agent) {
-        const std::string line = fmt::format("step-{}", m_steps);
+        const std::string line = formatted("step-{}", m_steps);
         if (agent.state == "stopped") {
             m_box.ok({"resume", id});
         }
-        m_box.ok({"send", id, fmt::format("run: echo {0} >>{1}; git add {1}; git commit -qm {0}; echo {0}", line, id)});
+        m_box.ok({"send", id, formatted("run: echo {0} >>{1}; git add {1}; git commit -qm {0}; echo {0}", line, id)});
         expect(m_box.ok({"result", id, "--timeout", "60"}) == line, id + " gave the wrong answer");
         agent.lines.push_back(line);
         agent.state = "idle";
     }
 
     void land(const std::string& id) {
-        m_box.sh(fmt::format(fmt::runtime(m_random() % 2 == 0 ? "git merge -q --no-edit roost/{0}"
-                                                              : "git merge -q --squash roost/{0}; git commit -qm {0}"),
-                             id));
+        m_box.sh(m_random() % 2 == 0 ? formatted("git merge -q --no-edit roost/{0}", id)
+                                     : formatted("git merge -q --squash roost/{0}; git commit -qm {0}", id));
         const Json swept = m_box.json({"sweep", "--force"});
         expect(swept.size() == 1 && swept[0]["id"] == id && swept[0]["branch"] == "removed" &&
                    swept[0]["worktree"] == "removed",
@@ -166,7 +164,7 @@ private:
                 return seen == wanted;
             });
         } catch (const Error&) {
-            throw Error(fmt::format("wanted {}, saw {}", dump_json(wanted), dump_json(seen)));
+            throw Error(formatted("wanted {}, saw {}", dump_json(wanted), dump_json(seen)));
         }
     }
 };
@@ -184,7 +182,7 @@ void soak() {
     const auto before = go_on(span / 8, false);
     const auto after = go_on(span * 3 / 8, false);
     const auto megabytes = [](std::int64_t bytes) { return static_cast<double>(bytes) / (1 << 20); };
-    fmt::print(
+    std::print(
         "{} steps. The daemon went from {:.1f} to {:.1f} MB and from {} to {} descriptors; processes from {} to {}.\n",
         soak.steps(), megabytes(before.resident_bytes), megabytes(after.resident_bytes), before.descriptors,
         after.descriptors, before.processes, after.processes);

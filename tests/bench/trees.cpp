@@ -2,9 +2,8 @@
 
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "bench/bench.h"
+#include "roost/util/format.h"
 
 namespace roost::bench {
 namespace {
@@ -27,21 +26,13 @@ void compare_starts(const Sandbox& box, const std::string& what, const std::stri
     Samples ours;
     Samples plain;
     for (int round = 0; round < rounds; ++round) {
-        const auto name = [&](std::size_t index) { return fmt::format("{}{}-{}", prefix, round, index); };
+        const auto name = [&](std::size_t index) { return formatted("{}{}-{}", prefix, round, index); };
         settle();
-        box.sh(fmt::format("c . {} {}; c . {} more", file_name(round), name(0), file_name(1000 + round)));
-        ours.push_back(time_from_rest([&] {
-            parallel_for(
-                at_once,
-                [&](std::size_t index) {
-                    must({"roost", "new", name(index)});
-                },
-                at_once);
-        }));
-        plain.push_back(time_from_rest([&] {
-            parallel_for(
-                at_once, [&](std::size_t index) { plain_start(box, name(index)); }, at_once);
-        }));
+        box.sh(formatted("c . {} {}; c . {} more", file_name(round), name(0), file_name(1000 + round)));
+        ours.push_back(time_from_rest(
+            [&] { parallel_for(at_once, [&](std::size_t index) { must({"roost", "new", name(index)}); }, at_once); }));
+        plain.push_back(time_from_rest(
+            [&] { parallel_for(at_once, [&](std::size_t index) { plain_start(box, name(index)); }, at_once); }));
     }
     report(what, median(ours), median(plain), target);
 }
@@ -65,7 +56,7 @@ void large_repository() {
     Samples ours;
     Samples plain;
     for (int round = 0; round < 5; ++round) {
-        const std::string name = fmt::format("a{}-0", round);
+        const std::string name = formatted("a{}-0", round);
         ours.push_back(time_from_rest([&] { must({"roost", "stop", name, "--force"}); }));
         plain.push_back(time_from_rest([&] { must({"git", "worktree", "remove", box.root / "plain" / name}); }));
     }
@@ -74,7 +65,7 @@ void large_repository() {
 
 void small_repository() {
     const Sandbox box;
-    prepare(box, 5000, fmt::format("spares = 0\n{}", plain_agent));
+    prepare(box, 5000, formatted("spares = 0\n{}", plain_agent));
     box.ok({"new", "first"});
     compare_starts(box, "`new` with no spare, 5,000 files", "a", 7, 1, "0.9x");
     box.configure(plain_agent);
@@ -93,9 +84,9 @@ void sweep_of(int agents) {
         const fs::path twin = box.root / "plain" / id;
         must({"git", "worktree", "add", "-q", "-b", "plain/" + id, twin, agent["base"]});
         for (const std::string& tree : Strings{agent["worktree"], twin}) {
-            box.sh(fmt::format("c . {0} one; c . {0} two", file), tree);
+            box.sh(formatted("c . {0} one; c . {0} two", file), tree);
         }
-        box.sh(fmt::format("git merge -q --squash roost/{0} >/dev/null; git commit -qm {0}", id));
+        box.sh(formatted("git merge -q --squash roost/{0} >/dev/null; git commit -qm {0}", id));
         box.ok({"emit", "idle", "--id", id, "--text", "done"});
     }
     const double ours = time_from_rest([&] { must({"roost", "sweep", "--force"}); });
@@ -108,7 +99,7 @@ void sweep_of(int agents) {
             must({"git", "branch", "-q", "-D", "plain/" + tree.filename().string()});
         }
     });
-    report(fmt::format("`sweep` of {} squash-merged idle agents, 5,000 files", agents), ours, plain, "5x");
+    report(formatted("`sweep` of {} squash-merged idle agents, 5,000 files", agents), ours, plain, "5x");
 }
 
 void sweep() {
@@ -119,11 +110,11 @@ void sweep() {
 void clashes() {
     constexpr int agents = 30;
     const Sandbox box;
-    prepare(box, 50'000, fmt::format("spares = 0\n{}", quiet_agent));
+    prepare(box, 50'000, formatted("spares = 0\n{}", quiet_agent));
     start_agents(box, "a", agents);
     const auto edit = [&](int agent, int file) {
-        const std::string id = fmt::format("a{}", agent);
-        box.sh(fmt::format("echo {} >>{}", id, file_name(file)), box.status(id)["worktree"]);
+        const std::string id = formatted("a{}", agent);
+        box.sh(formatted("echo {} >>{}", id, file_name(file)), box.status(id)["worktree"]);
         return id;
     };
     for (int agent = 0; agent < agents; ++agent) {

@@ -1,12 +1,13 @@
 // Every verb, key and dashboard action, with one agent and with a large fleet.
 // BENCH_REPOSITORY names a real repository to clone for it.
 
-#include <fmt/format.h>
+#include <print>
 
 #include "bench/bench.h"
 #include "roost/store/record.h"
 #include "roost/store/status.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 
 namespace roost::bench {
 namespace {
@@ -22,7 +23,7 @@ Timings time_verbs(const Sandbox& box, const std::string& id) {
     };
     once("new --name ID task");
     const std::string tree = box.wait_for(id, "idle")["worktree"];
-    box.sh(fmt::format("c . {0}.txt one", id), tree);
+    box.sh(formatted("c . {0}.txt one", id), tree);
     for (const char* command : {"send ID hello",   "result ID",
                                 "wait ID",         "ls",
                                 "ls --json",       "status ID",
@@ -58,9 +59,9 @@ public:
 
     void press(const Strings& keys, const std::string& text) const {
         m_terminal.press(keys);
-        for (const Time deadline = now() + 30'000; !contains(m_terminal.screen(), text);) {
+        for (const Time deadline = now() + 30'000; !m_terminal.screen().contains(text);) {
             if (now() > deadline) {
-                throw Error(fmt::format("the screen never showed \"{}\":\n{}", text, m_terminal.screen()));
+                throw Error(formatted("the screen never showed \"{}\":\n{}", text, m_terminal.screen()));
             }
         }
     }
@@ -83,8 +84,8 @@ void time_keys(const Sandbox& box, Person& person, const std::string& id) {
     person.step("Key: jump to the waiting agent", {"C-b", "A"}, "[roost/" + id);
     box.ok({"emit", "idle", "--id", id});
     person.menu("Key: park", "p", "parked " + id);
-    box.sh(fmt::format("c {0} {1}.txt one; git merge -q --squash roost/{1} >/dev/null; git commit -qm {1}",
-                       box.status(id)["worktree"].get<std::string>(), id));
+    box.sh(formatted("c {0} {1}.txt one; git merge -q --squash roost/{1} >/dev/null; git commit -qm {1}",
+                     box.status(id)["worktree"].get<std::string>(), id));
     person.menu("Key: the plan of a sweep", "s", "[y/N]");
     person.step("Key: sweep", {"y", "Enter"}, "Press a key");
     person.press({"q"}, "[home]");
@@ -95,7 +96,7 @@ void time_dashboard(const Sandbox& box, Person& person, const std::string& id) {
     person.press({"n"}, "New agent in");
     person.step("Dashboard: new", {id, "Enter"}, "Started " + id);
     const std::string tree = box.wait_for(id, "idle")["worktree"];
-    box.sh(fmt::format("c . {0}.txt a-line-of-{0}", id), tree);
+    box.sh(formatted("c . {0}.txt a-line-of-{0}", id), tree);
     person.step("Dashboard: filter", {"/", id, "Enter"}, "/" + id);
     person.press({"r"}, "Reply to");
     person.step("Dashboard: reply", {"hello", "Enter"}, "Sent to");
@@ -141,15 +142,15 @@ void wide() {
     record.port = record.ports = 0;
     record.ended = now();
     for (int index = 0; index < 4500; ++index) {
-        record.id = fmt::format("old{}", index);
+        record.id = formatted("old{}", index);
         store::save_record(record);
         store::save_status(record.id, {.state = store::State::done, .since = now(), .exit = 0});
     }
     box.ok({"ls"});
     const Timings crowded = time_everything(box, "crowded");
-    fmt::print("\n| Action | 1 agent | 500 agents, 5,000 records |\n|---|--:|--:|\n");
+    std::print("\n| Action | 1 agent | 500 agents, 5,000 records |\n|---|--:|--:|\n");
     for (std::size_t index = 0; index < alone.size(); ++index) {
-        fmt::print("| {} | {:.0f} ms | {:.0f} ms |\n", alone[index].first, alone[index].second, crowded[index].second);
+        std::print("| {} | {:.0f} ms | {:.0f} ms |\n", alone[index].first, alone[index].second, crowded[index].second);
     }
 }
 

@@ -16,7 +16,7 @@ TEST_CASE("an adopted tree is listed and never deleted", "[adopt]") {
     CHECK(agent.at("project") == box.app.native());
     CHECK(agent.at("branch") == "hotfix");
     CHECK(agent.at("base") == fork);
-    CHECK(contains(box.ok({"ls"}), "unmanaged"));
+    CHECK(box.ok({"ls"}).contains("unmanaged"));
     box.ok({"resume", "by-hand"});
     box.wait_for("by-hand", "idle");
     CHECK(test::inside(box, "by-hand", "cat g").out == "fix");
@@ -56,7 +56,7 @@ TEST_CASE("an adopted pane is tracked and bound by the limits", "[adopt][carrier
     box.sh("chmod +x " + shell_quote((box.bin / "mine").native()) + "; git worktree add -q ../side");
     const std::string pane =
         box.tmux({"new-session", "-dP", "-F", "#{pane_id}", "-c", box.root / "side", box.bin / "mine"});
-    test::wait_until("the program", [&] { return contains(box.tmux({"capture-pane", "-p", "-t", pane}), "ready"); });
+    test::wait_until("the program", [&] { return box.tmux({"capture-pane", "-p", "-t", pane}).contains("ready"); });
     CHECK(box.ok({"adopt", pane}) == "side");
     const Json agent = box.status("side");
     CHECK(agent.at("agent") == "mine");

@@ -34,7 +34,7 @@ void check_shell(const Sandbox& box, const Strings& argv, const std::string& loa
     for (const auto& [typed, whole] : lines) {
         terminal.type(typed);
         terminal.press({"Tab"});
-        CHECK(contains(terminal.wait_for(whole), whole));
+        CHECK(terminal.wait_for(whole).contains(whole));
         terminal.press({"C-u"});
     }
 }
@@ -73,6 +73,6 @@ TEST_CASE("completion follows the position in the line and starts no daemon", "[
     CHECK(complete({"--host", "big", "completion", "f"}) == "words\nfish");
     CHECK(complete({"sub", "task", "--", "--"}) == "files");
     CHECK(complete({"no-such-verb", ""}) == "words");
-    CHECK(!contains(complete({""}), "reference"));
+    CHECK(!complete({""}).contains("reference"));
     CHECK(!path_taken(run_dir() / "daemon.sock"));
 }

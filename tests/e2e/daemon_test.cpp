@@ -3,8 +3,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/ipc/client.h"
 #include "roost/util/paths.h"
 #include "roost/util/platform.h"
@@ -57,16 +55,14 @@ TEST_CASE("what happens while the daemon is dead is not lost", "[daemon][carrier
     box.ok({"new", "--exec", "--name", "b", "until [ -e go ]; do sleep 0.02; done; exit 7"});
     box.kill_daemon();
     box.ok({"emit", "waiting", "--id", "a", "--text", "still there?"});
-    wait_until("the event to start the daemon", [&] {
-        return box.tmux({"display-message", "-p", "#{roost_waiting}"}) == "1";
-    });
+    wait_until("the event to start the daemon",
+               [&] { return box.tmux({"display-message", "-p", "#{roost_waiting}"}) == "1"; });
     CHECK(box.status("a")["question"] == "still there?");
 
     box.kill_daemon();
     box.sh("touch go");
-    wait_until("the exit to start the daemon", [&] {
-        return contains(box.tmux({"display-message", "-p", "#{roost_status}"}), "1 failed");
-    });
+    wait_until("the exit to start the daemon",
+               [&] { return box.tmux({"display-message", "-p", "#{roost_status}"}).contains("1 failed"); });
     CHECK(box.status("b")["exit"] == 7);
 }
 
@@ -87,7 +83,8 @@ TEST_CASE("killing the daemon under a flood of notifications harms nothing", "[d
         } else {
             CHECK(box.status("a")["pane"] == agent["pane"]);
             for (const platform::ProcessInfo& process : platform::all_processes()) {
-                if (process.parent == getpid() && contains(platform::process_arguments(process.pid), "serve")) {
+                if (process.parent == getpid() &&
+                    std::ranges::contains(platform::process_arguments(process.pid), "serve")) {
                     kill(process.pid, SIGKILL);
                 }
             }
@@ -99,7 +96,7 @@ TEST_CASE("killing the daemon under a flood of notifications harms nothing", "[d
     CHECK(box.status("a")["state"] == "idle");
     box.kill_daemon();
     wait_until("every client and hub to go",
-               [&] { return control_clients(box) == 0 && !contains(box.tmux({"list-sessions"}), "_roost"); });
+               [&] { return control_clients(box) == 0 && !box.tmux({"list-sessions"}).contains("_roost"); });
 }
 
 TEST_CASE("the server survives a user's panes or windows ending together", "[daemon][carrier]") {
@@ -116,7 +113,7 @@ TEST_CASE("the server survives a user's panes or windows ending together", "[dae
         wait_until("the control client to leave",
                    [&] { return control_clients(box) == 0 || (safe_with_panes && more == "split-window"); });
         box.sh("kill $(tmux list-panes -s -t =mine: -F '#{pane_pid}')");
-        wait_until("the session to end", [&] { return !contains(box.tmux({"list-sessions"}), "mine"); });
+        wait_until("the session to end", [&] { return !box.tmux({"list-sessions"}).contains("mine"); });
         REQUIRE(box.tmux({"display-message", "-p", "#{pid}"}) == server);
     }
     await_carrier(box, box.carrier());
@@ -180,7 +177,7 @@ TEST_CASE("a flooding pane or a stalled client or a stopped server delays nobody
     box.ok({"new", "--name", "flood", "--agent", "yes", "flood"});
     const ipc::Connection stalled = ipc::open_stream("subscribe", {});
     ipc::Connection rude(ipc::connect_socket(run_dir()));
-    CHECK((rude.send(Json::array({1})) && contains(rude.receive(30s).value_or(""), "failure")));
+    CHECK((rude.send(Json::array({1})) && rude.receive(30s).value_or("").contains("failure")));
 
     kill(other, SIGSTOP);
     for (int round = 0; round < 8; ++round) {

@@ -32,7 +32,7 @@ struct Project : Sandbox {
 };
 
 void wait_until_gone(const Terminal& terminal, const std::string& text) {
-    wait_until(text + " to leave the screen", [&] { return !contains(terminal.screen(), text); });
+    wait_until(text + " to leave the screen", [&] { return !terminal.screen().contains(text); });
 }
 
 } // namespace
@@ -174,7 +174,8 @@ TEST_CASE("A removal goes on to its end when the dashboard is killed", "[dashboa
         return std::ranges::none_of(platform::all_processes(),
                                     [](const platform::ProcessInfo& process) {
                                         return process.parent == getpid() &&
-                                               contains(platform::process_arguments(process.pid), "doomed");
+                                               std::ranges::contains(platform::process_arguments(process.pid),
+                                                                     "doomed");
                                     }) &&
                !fs::exists(tree);
     });

@@ -8,7 +8,7 @@ TEST_CASE("Files and folders and globs are copied and nothing is overwritten", "
     box.sh(R"(mkdir -p scratch/a/b lib/x; echo key >.env; chmod 600 .env; echo 1 >scratch/a/b/n; ln -s b/n scratch/a/l
               echo 2 >one.local; echo 3 >lib/x/two.pem; echo edit >>f; echo 4 >../shared; ln -s ../shared out; mkfifo scratch/a/pipe)");
     box.configure("copy = ['.env', 'scratch/a/', '*.local', '**/*.pem', 'f', 'out', 'absent']\n");
-    CHECK(contains(box.roost({"new", "a"}).err, "warning: nothing to copy: there is no absent"));
+    CHECK(box.roost({"new", "a"}).err.contains("warning: nothing to copy: there is no absent"));
     const store::Tree tree = box.tree("a");
     CHECK(box.sh("cat .env scratch/a/l one.local lib/x/two.pem out; tail -1 f; stat -c %a .env; readlink scratch/a/l",
                  tree.path) == "key\n1\n2\n3\n4\n20\n600\nb/n");
@@ -41,8 +41,8 @@ TEST_CASE("A link is never committed and outlives the tree it was asked from", "
     box.configure(
         "link = ['node_modules/', 'node_modules/x', '**/node_modules', 'shown', 'f']\ncopy = ['node_modules']\n");
     const Outcome outcome = box.roost({"new", "a"});
-    CHECK(contains(outcome.err, "shown is not linked"));
-    CHECK(contains(outcome.err, "f is not linked"));
+    CHECK(outcome.err.contains("shown is not linked"));
+    CHECK(outcome.err.contains("f is not linked"));
     CHECK(box.tree("a").links == Strings{"node_modules", "web/node_modules"});
     CHECK(box.sh("git add -A; git status --porcelain", box.tree("a").path).empty());
     CHECK(fs::read_symlink(box.start("b", {"--dir", box.tree("a").path}) / "node_modules") == box.app / "node_modules");
@@ -79,7 +79,7 @@ setup = ['cat .env >log; echo visible', 'echo $ROOST_ID $ROOST_PORT $ROOST_WORKT
 )");
     const Outcome outcome = box.roost({"new", "a"});
     CHECK(outcome.out == "a\n");
-    CHECK(contains(outcome.err, "  visible\nSetup 2/2"));
+    CHECK(outcome.err.contains("  visible\nSetup 2/2"));
     const fs::path tree = box.tree("a").path;
     CHECK(read_file(tree / "log") == "key\na 20000 " + tree.string() + " " + box.app.string() + "\n");
 }
@@ -96,17 +96,17 @@ TEST_CASE("A failed setup refuses the start and spares what was linked", "[new]"
 TEST_CASE("A project's config counts only while it is what was allowed", "[new]") {
     const StartBox box;
     const auto setup_ran = [&](const std::string& name) { return path_taken(box.start(name) / "ran"); };
-    CHECK(contains(box.roost({"allow"}).err, "no config.toml"));
+    CHECK(box.roost({"allow"}).err.contains("no config.toml"));
     box.sh("mkdir .roost; echo \"setup = 'touch ran'\" >.roost/config.toml");
-    CHECK(contains(box.roost({"new", "first"}).err, "roost allow"));
+    CHECK(box.roost({"new", "first"}).err.contains("roost allow"));
     CHECK(box.sh("ROOST_ID=first roost allow || echo $?") == "2");
     CHECK_FALSE(setup_ran("a"));
-    CHECK(contains(box.ok({"allow"}), ".roost/config.toml"));
+    CHECK(box.ok({"allow"}).contains(".roost/config.toml"));
     CHECK(setup_ran("b"));
     box.ok({"allow", "--revoke"});
     CHECK_FALSE(setup_ran("c"));
     box.ok({"allow", box.tree("c").path});
     box.sh("echo 'oops = 1' >>.roost/config.toml");
-    CHECK(contains(box.roost({"allow"}).err, "config.toml:2"));
+    CHECK(box.roost({"allow"}).err.contains("config.toml:2"));
     CHECK_FALSE(setup_ran("d"));
 }

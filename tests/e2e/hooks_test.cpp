@@ -2,12 +2,11 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/config/hooks.h"
 #include "roost/store/hook_queue.h"
 #include "roost/store/record.h"
 #include "roost/store/session_log.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "support/catch.h"
 #include "support/sandbox.h"
@@ -33,7 +32,7 @@ std::string recipe(const std::string& heading) {
 }
 
 std::string wait_for_text(const fs::path& file, const std::string& text) {
-    wait_until(text + " in " + file.string(), [&] { return contains(read_file_if_present(file).value_or(""), text); });
+    wait_until(text + " in " + file.string(), [&] { return read_file_if_present(file).value_or("").contains(text); });
     return read_file(file);
 }
 
@@ -48,7 +47,7 @@ public:
         getsockname(m_socket.get(), address, &size);
     }
 
-    std::string url() const { return fmt::format("http://127.0.0.1:{}/events", ntohs(m_address.sin_port)); }
+    std::string url() const { return formatted("http://127.0.0.1:{}/events", ntohs(m_address.sin_port)); }
 
     std::string request() const {
         pollfd ready{m_socket.get(), POLLIN, 0};
@@ -105,15 +104,15 @@ TEST_CASE("A project's hooks run among the user's once they are allowed", "[hook
     add_hook("turn_end/30-user~", "echo backup");
     write_hook(sandbox.app / ".roost/hooks/turn_end/20-project", "#!/bin/sh\necho second >&2\n");
     sandbox.start_idle("ignored");
-    CHECK_FALSE(contains(wait_for_text(store::session_log_file("ignored"), "last answer 1"), "second"));
+    CHECK_FALSE(wait_for_text(store::session_log_file("ignored"), "last answer 1").contains("second"));
 
     sandbox.ok({"allow"});
     sandbox.start_idle("allowed");
     const std::string log = wait_for_text(store::session_log_file("allowed"), "last answer 1");
     CHECK(log.find("\nfirst\n") < log.find("\nsecond\n"));
     CHECK(log.find("\nsecond\n") < log.find("\nlast "));
-    CHECK(contains(log, "hook turn_end/10-user failed: exit status 3"));
-    CHECK_FALSE(contains(log, "backup"));
+    CHECK(log.contains("hook turn_end/10-user failed: exit status 3"));
+    CHECK_FALSE(log.contains("backup"));
 }
 
 TEST_CASE("A sync hook that fails refuses the start and says why", "[hooks]") {
@@ -130,8 +129,8 @@ TEST_CASE("A sync hook that fails refuses the start and says why", "[hooks]") {
     write_hook(config_dir() / "hooks/session_start/sync-check", script);
     const Outcome refused = sandbox.roost({"new", "task", "--name", "a"});
     CHECK(refused.status == 1);
-    CHECK(contains(refused.err, "sync-check"));
-    CHECK(contains(refused.err, cause));
+    CHECK(refused.err.contains("sync-check"));
+    CHECK(refused.err.contains(cause));
     CHECK_FALSE(path_taken(store::record_dir("a")));
     CHECK(sandbox.sh("git branch --list 'roost/*'").empty());
 }
@@ -152,7 +151,7 @@ TEST_CASE("A hook that hangs holds up neither the agent nor later hooks", "[hook
     add_hook("session_start/slow", R"sh(until [ -e "$HOME/go" ]; do sleep 0.1; done; echo released)sh");
     add_hook("turn_end/quick", "echo quick ran");
     sandbox.start_idle("a");
-    CHECK_FALSE(contains(wait_for_text(store::session_log_file("a"), "quick ran"), "released"));
+    CHECK_FALSE(wait_for_text(store::session_log_file("a"), "quick ran").contains("released"));
     write_file(sandbox.home / "go", "");
     wait_for_text(store::session_log_file("a"), "released");
 }
@@ -186,8 +185,8 @@ TEST_CASE("Hooks that can never run are pointed out", "[hooks]") {
     fs::permissions(config_dir() / "hooks/session_start/sync-check", fs::perms::owner_read);
     const Outcome started = sandbox.roost({"new", "task"});
     CHECK(started.ok());
-    CHECK(contains(started.err, "turn_end"));
-    CHECK(contains(started.err, "chmod +x"));
+    CHECK(started.err.contains("turn_end"));
+    CHECK(started.err.contains("chmod +x"));
 }
 
 TEST_CASE("The recipe for posting events delivers them", "[hooks]") {
@@ -214,7 +213,7 @@ TEST_CASE("The recipe for a code index follows each turn and stays out of the di
     sandbox.ok({"send", "a", "run: echo 'int late() {}' >>a.c"});
     wait_for_text(tree / ".tags", "late\t");
     CHECK(sandbox.sh("git status --porcelain", tree) == "?? a.c");
-    CHECK_FALSE(contains(sandbox.ok({"diff", "a"}), ".tags"));
+    CHECK_FALSE(sandbox.ok({"diff", "a"}).contains(".tags"));
 }
 
 } // namespace

@@ -63,8 +63,8 @@ TEST_CASE("Land rebases and checks each in turn and hands failures back and goes
     CHECK(box.sh(branches) == before);
     CHECK(box.sh("git worktree list --porcelain | sed -n 's|^worktree .*/||p' | paste -sd ' '") == "app b c fresh");
     CHECK(box.sh("git branch --list roost/a roost/d").empty());
-    wait_until("b to hear of it", [&] { return contains(box.turns_of("b"), "conflicts with main"); });
-    wait_until("c to hear of it", [&] { return contains(box.turns_of("c"), "one with bad"); });
+    wait_until("b to hear of it", [&] { return box.turns_of("b").contains("conflicts with main"); });
+    wait_until("c to hear of it", [&] { return box.turns_of("c").contains("one with bad"); });
 }
 
 TEST_CASE("Land refuses uncommitted work and a busy agent", "[review]") {

@@ -78,7 +78,7 @@ TEST_CASE("park and resume keep the conversation and the first environment", "[l
     CHECK(box.status("a")["state"] == "parked");
     CHECK(box.status("a")["summary"] == "answer 1");
     CHECK_FALSE(platform::process_info(pid));
-    CHECK_FALSE(contains(panes(box), before["pane"].get<std::string>()));
+    CHECK_FALSE(std::ranges::contains(panes(box), before["pane"].get<std::string>()));
 
     box.sh("cd /; FLAVOUR=lime roost resume a");
     const Json after = box.wait_for("a", "idle");
@@ -176,17 +176,16 @@ TEST_CASE("a secret reaches the agent and no file or argv or tmux log", "[lifecy
     for (const std::string& form : {secret, to_hex(secret)}) {
         CHECK(run({.argv = {"grep", "-rlF", "-D", "skip", "-f", "-", box.root}, .input = form}).out.empty());
         for (const platform::ProcessInfo& process : platform::all_processes()) {
-            REQUIRE_FALSE(contains(join(platform::process_arguments(process.pid), " "), form));
+            REQUIRE_FALSE(join(platform::process_arguments(process.pid), " ").contains(form));
         }
     }
     const std::string server = box.tmux({"display-message", "-p", "#{pid}"});
-    CHECK_FALSE(contains(read_file("/proc/" + server + "/environ"), secret));
-    CHECK_FALSE(contains(read_file("/proc/" + std::to_string(box.daemon_pid()) + "/environ"), secret));
+    CHECK_FALSE(read_file("/proc/" + server + "/environ").contains(secret));
+    CHECK_FALSE(read_file("/proc/" + std::to_string(box.daemon_pid()) + "/environ").contains(secret));
     const Terminal person(box, {"tmux", "attach", "-t", "=roost/a"});
     person.wait_for("roost/a");
-    CHECK_FALSE(
-        contains(box.tmux({"show-messages", ";", "show-environment", "-g", ";", "show-environment", "-t", "=roost/a:"}),
-                 secret));
+    CHECK_FALSE(box.tmux({"show-messages", ";", "show-environment", "-g", ";", "show-environment", "-t", "=roost/a:"})
+                    .contains(secret));
 }
 
 TEST_CASE("a start that cannot work says why and leaves nothing", "[lifecycle][carrier]") {
@@ -198,7 +197,7 @@ TEST_CASE("a start that cannot work says why and leaves nothing", "[lifecycle][c
         CHECK(outcome.status == 1);
         CHECK(box.sh("git worktree list | wc -l; git branch --list 'roost/*'") == "1");
         CHECK(list_dir(state_dir() / "agents").empty());
-        CHECK_FALSE(contains(box.tmux({"list-sessions"}), "roost/"));
+        CHECK_FALSE(box.tmux({"list-sessions"}).contains("roost/"));
         return outcome.err;
     };
     CHECK_THAT(refused("roost new --agent no-such-agent task"), has("no-such-agent"));

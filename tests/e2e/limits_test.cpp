@@ -52,9 +52,9 @@ TEST_CASE("max_children and max_depth bind sub and a plain new alike", "[limits]
     CHECK(inside(box, "child", "roost sub --name grandchild hello").ok());
     for (const std::string verb : {"new", "sub"}) {
         const Outcome wide = inside(box, "top", "roost " + verb + " hello");
-        CHECK((wide.status == 2 && contains(wide.out, "max_children")));
+        CHECK((wide.status == 2 && wide.out.contains("max_children")));
         const Outcome deep = inside(box, "grandchild", "roost " + verb + " hello");
-        CHECK((deep.status == 2 && contains(deep.out, "max_depth")));
+        CHECK((deep.status == 2 && deep.out.contains("max_depth")));
     }
     CHECK(box.json({"ls"}).size() == 3);
 }
@@ -68,7 +68,7 @@ TEST_CASE("with nobody attached an agent can neither remove nor move", "[limits]
     for (const std::string command : {"stop spare --force", "move spare --to new", "sub --worktree hi", "run hi"}) {
         const Outcome outcome = inside(box, "boss", "roost " + command);
         INFO(command << ": " << outcome.out);
-        CHECK((outcome.status == 2 && contains(outcome.out, "nobody is attached")));
+        CHECK((outcome.status == 2 && outcome.out.contains("nobody is attached")));
     }
     CHECK(box.wait_for("spare", "idle").at("worktree") == tree);
     CHECK(box.json({"ls"}).size() == 2);
@@ -83,13 +83,13 @@ TEST_CASE("a child cannot make or remove a tree or move", "[limits]") {
     for (const std::string command : {"stop spare --force", "move --to new", "sub --worktree hi", "new hi", "run hi"}) {
         const Outcome outcome = inside(box, "child", "roost " + command);
         INFO(command << ": " << outcome.out);
-        CHECK((outcome.status == 2 && contains(outcome.out, "is a child of boss")));
+        CHECK((outcome.status == 2 && outcome.out.contains("is a child of boss")));
     }
     CHECK(path_taken(tree));
 }
 
 TEST_CASE_METHOD(Asking, "a person's yes lets an agent remove a tree", "[limits][carrier]") {
-    CHECK(contains(person->wait_for("(y/n)"), "Agent boss wants to remove"));
+    CHECK(person->wait_for("(y/n)").contains("Agent boss wants to remove"));
     person->press({"y"});
     CHECK(outcome().ends_with("code 0"));
     CHECK(!path_taken(tree));
@@ -101,14 +101,14 @@ TEST_CASE_METHOD(Asking, "typing that goes on into the question is no yes", "[li
     person->wait_for("Stop typing");
     person->wait_for("(y/n)");
     person->press({"n"});
-    CHECK(contains(outcome(), "the person said no"));
+    CHECK(outcome().contains("the person said no"));
     CHECK(path_taken(tree));
 }
 
 TEST_CASE_METHOD(Asking, "the question goes away with the agent that asked", "[limits]") {
     person->wait_for("(y/n)");
     box.ok({"kill", "boss"});
-    test::wait_until("the popup to close", [&] { return !contains(person->screen(), "(y/n)"); });
+    test::wait_until("the popup to close", [&] { return !person->screen().contains("(y/n)"); });
     CHECK(path_taken(tree));
 }
 
@@ -120,7 +120,7 @@ TEST_CASE("an agent moves itself after a yes and its text is shown as text", "[l
     const test::Terminal person(box, {"tmux", "-S", box.tmux_socket(), "attach", "-t", "home"});
     person.wait_for("[home]");
     box.ok({"send", "boss", "run: roost move --to " + shell_quote(odd.native())});
-    CHECK(contains(person.wait_for("(y/n)"), "move boss to ~/#(touch x)#{pid} $(y);%d."));
+    CHECK(person.wait_for("(y/n)").contains("move boss to ~/#(touch x)#{pid} $(y);%d."));
     person.type("yes\n");
     test::wait_until("the move", [&] {
         const Json boss = box.status("boss");
@@ -135,6 +135,6 @@ TEST_CASE_METHOD(Asking, "an agent is not even asked about the tree that it stan
     CHECK(outcome().ends_with("code 2"));
     const Outcome own = inside(box, "boss", "cd /; roost stop --force");
     INFO(own.out);
-    CHECK(contains(own.out, "kept"));
+    CHECK(own.out.contains("kept"));
     CHECK(path_taken(box.status("boss").at("worktree").get<std::string>()));
 }

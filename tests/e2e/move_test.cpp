@@ -57,15 +57,14 @@ TEST_CASE("a move that cannot work changes nothing", "[move]") {
     box.configure("[agents.once]\ncommand = ['toy', 'new', 'c']\n");
     const Json before = box.start_idle("a");
     box.start_idle("once", {"--agent", "once"});
-    CHECK(contains(box.roost({"move", "once", "--to", "new"}).err, "cannot resume"));
+    CHECK(box.roost({"move", "once", "--to", "new"}).err.contains("cannot resume"));
     CHECK(box.roost({"move", "a"}).status == 64);
     for (const std::string target : {"a", "./missing", "nobody"}) {
         CHECK(box.roost({"move", "a", "--to", target}).status == 1);
     }
     box.tmux({"send-keys", "-t", before.at("pane"), "-l", "half"});
-    test::wait_until("the draft", [&] {
-        return contains(box.tmux({"capture-pane", "-p", "-t", before.at("pane")}), "half");
-    });
+    test::wait_until("the draft",
+                     [&] { return box.tmux({"capture-pane", "-p", "-t", before.at("pane")}).contains("half"); });
     CHECK(box.roost({"move", "a", "--to", "new"}).status == 2);
     box.tmux({"send-keys", "-t", before.at("pane"), "C-u"});
     box.ok({"send", "a", "run: sleep 600"});

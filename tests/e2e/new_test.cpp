@@ -34,11 +34,7 @@ TEST_CASE("Twenty starts at once all succeed with ids and ports of their own", "
     box.sh("touch .git/config.lock");
     std::vector<Outcome> outcomes(20);
     parallel_for(
-        20,
-        [&](std::size_t n) {
-            outcomes[n] = box.roost({"new", "same task", "--base", "origin/main"});
-        },
-        20);
+        20, [&](std::size_t n) { outcomes[n] = box.roost({"new", "same task", "--base", "origin/main"}); }, 20);
     std::set<int> blocks;
     for (const Outcome& outcome : outcomes) {
         REQUIRE(outcome.err.empty());
@@ -52,12 +48,7 @@ TEST_CASE("Twenty starts at once all succeed with ids and ports of their own", "
 TEST_CASE("Of several starts under one name exactly one wins", "[new]") {
     const StartBox box;
     std::atomic<int> started = 0;
-    parallel_for(
-        6,
-        [&](std::size_t) {
-            started += box.roost({"new", "--name", "a"}).ok() ? 1 : 0;
-        },
-        6);
+    parallel_for(6, [&](std::size_t) { started += box.roost({"new", "--name", "a"}).ok() ? 1 : 0; }, 6);
     CHECK(started == 1);
     CHECK(box.sh("git status -sb", box.tree("a").path) == "## roost/a");
     box.wait_for("a", "idle");
@@ -92,7 +83,7 @@ TEST_CASE("From a subfolder the agent runs in the same subfolder of its tree", "
     box.sh("mkdir -p lib/deep scratch; c . lib/deep/g one");
     const fs::path tree = box.start("a", {"--dir", "lib/deep"});
     CHECK(box.status("a")["dir"] == (tree / "lib/deep").string());
-    CHECK(contains(box.roost({"new", "b", "--dir", "scratch"}).err, "so the agent runs in"));
+    CHECK(box.roost({"new", "b", "--dir", "scratch"}).err.contains("so the agent runs in"));
     CHECK(box.status("b")["dir"] == box.tree("b").path.string());
 }
 
@@ -203,13 +194,13 @@ TEST_CASE("Resume makes a deleted tree again unless it is locked or its branch i
     box.sh("c . g work", tree);
     box.ok({"kill", "a"});
     box.sh("git worktree lock " + tree.string() + "; rm -r " + tree.string());
-    CHECK(contains(box.roost({"resume", "a"}).err, "missing, and locked"));
+    CHECK(box.roost({"resume", "a"}).err.contains("missing, and locked"));
     box.sh("git worktree unlock " + tree.string());
     box.ok({"resume", "a"});
     CHECK(box.sh("cat g .env; git status -sb", tree) == "work\nkey\n## roost/a");
     box.ok({"kill", "a"});
     box.sh("git worktree remove --force " + tree.string() + "; git branch -D roost/a");
-    CHECK(contains(box.roost({"resume", "a"}).err, "so is its branch"));
+    CHECK(box.roost({"resume", "a"}).err.contains("so is its branch"));
 }
 
 TEST_CASE("Ctrl-C during a checkout or a setup removes what was made", "[new]") {
@@ -266,7 +257,7 @@ TEST_CASE("A task is not typed at a shell that only stands in for an agent", "[n
     const StartBox box;
     box.configure("agent = ''");
     const Outcome outcome = box.roost({"new", "--json", "--name", "a", "touch prose"});
-    CHECK(contains(outcome.err, "the task was not run"));
+    CHECK(outcome.err.contains("the task was not run"));
     const fs::path tree = string_at(parse_json(outcome.out, outcome.err), "worktree");
     box.wait_for("a", "idle");
     box.ok({"send", "a", "touch sent"});

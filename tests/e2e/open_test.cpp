@@ -25,7 +25,7 @@ TEST_CASE("open gives three kinds of session and finds each again", "[open]") {
     const Json before = box.status("fix");
     box.ok({"park", "fix"});
     CHECK(open(box, "app:fix")["conversation"] == before["conversation"]);
-    CHECK(contains(box.roost({"open", "apq"}).err, "Did you mean app"));
+    CHECK(box.roost({"open", "apq"}).err.contains("Did you mean app"));
     CHECK(box.roost({"open", "app:"}).status == 64);
 }
 
@@ -37,7 +37,7 @@ TEST_CASE("Two projects can have sessions of one name", "[open]") {
     CHECK(open(box, "web:fix")["id"] == "web-fix");
     CHECK(open(box, "web:fix")["project"] == (box.root / "web").string());
     CHECK(open(box, "../other/app")["project"] == (box.root / "other/app").string());
-    CHECK(contains(box.roost({"open", "app"}).err, "several projects are called app"));
+    CHECK(box.roost({"open", "app"}).err.contains("several projects are called app"));
 }
 
 TEST_CASE("open adopts a worktree made with plain git", "[open]") {
@@ -55,5 +55,5 @@ TEST_CASE("open starts afresh a program that cannot resume and attaches to it", 
     box.configure("agent = 'plain'\n[agents.plain]\ncommand = ['sh', '-c', 'echo ready in ${PWD##*/}; exec cat']\n");
     box.ok({"kill", box.ok({"open", "app:fix", "--detach"})});
     const Terminal terminal(box, {"roost", "open", "app:fix"});
-    CHECK(contains(terminal.wait_for("ready in"), "ready in fix"));
+    CHECK(terminal.wait_for("ready in").contains("ready in fix"));
 }

@@ -19,7 +19,7 @@ public:
     explicit Person(const Sandbox& box, const std::string& config = "", std::string prefix = "C-b")
         : Terminal(box, with_config(box, config)), m_prefix(std::move(prefix)) {
         wait_for("[home]");
-        wait_until("the plugin", [&] { return contains(box.tmux({"list-keys", "-N"}), "roost: "); });
+        wait_until("the plugin", [&] { return box.tmux({"list-keys", "-N"}).contains("roost: "); });
     }
 
     void key(const std::string& name) const { press({m_prefix, name}); }
@@ -173,9 +173,8 @@ TEST_CASE("the menu says so when the terminal is too short for it", "[plugin]") 
     const Person person(box);
     const auto open_at = [&](const std::string& rows) {
         person.tmux({"resize-window", "-y", rows});
-        wait_until("the new size", [&] {
-            return box.tmux({"list-clients", "-t", "=home", "-F", "#{client_height}"}) == rows;
-        });
+        wait_until("the new size",
+                   [&] { return box.tmux({"list-clients", "-t", "=home", "-F", "#{client_height}"}) == rows; });
         person.key("G");
     };
     open_at("14");
@@ -208,7 +207,7 @@ TEST_CASE("a clone with no program offers to build it", "[plugin]") {
         person.press({"y"});
         CHECK_THAT(person.wait_for("Press a key"), has(outcome));
         person.press({"q"});
-        wait_until("the popup to close", [&] { return !contains(person.screen(), "Press a key"); });
+        wait_until("the popup to close", [&] { return !person.screen().contains("Press a key"); });
     };
 
     accept_offer("A", "no compiler");
@@ -246,7 +245,7 @@ TEST_CASE("it lives beside an opinionated tmux config", "[plugin][carrier]") {
     person.menu("P");
     person.wait_for("1 parked");
     CHECK(box.tmux({"list-panes", "-t", "=roost/run-echo-from-fish:", "-F", "#{pane_start_command}"}) == "cat");
-    wait_until("the hub to go", [&] { return !contains(box.tmux({"list-sessions"}), "_roost"); });
+    wait_until("the hub to go", [&] { return !box.tmux({"list-sessions"}).contains("_roost"); });
 }
 
 } // namespace roost::test

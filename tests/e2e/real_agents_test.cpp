@@ -22,7 +22,7 @@ fs::path tree_of(const RealAgent& real, const std::string& id) {
 
 bool shows(const RealAgent& real, const std::string& text) {
     try {
-        wait_until(text, [&] { return contains(real.tmux({"capture-pane", "-p", "-t", "roost/a"}), text); });
+        wait_until(text, [&] { return real.tmux({"capture-pane", "-p", "-t", "roost/a"}).contains(text); });
         return true;
     } catch (const std::exception&) {
         return false;
@@ -64,12 +64,12 @@ void escape(const RealAgent& real) {
     real.tmux({"send-keys", "-t", "roost/a", "Escape"});
     STEP(real, "a", real.name != "opencode" || shows(real, "again to interrupt"));
     real.tmux({"send-keys", "-t", "roost/a", real.name == "opencode" ? "Escape" : ""});
-    STEP(real, "a", contains(real.result("a").err, "interrupted"));
+    STEP(real, "a", real.result("a").err.contains("interrupted"));
 
     real.ok({"send", "a", "MOCK_WAIT"});
-    wait_until("the request", [&] { return contains(real.prompts().back(), "MOCK_WAIT"); });
+    wait_until("the request", [&] { return real.prompts().back().contains("MOCK_WAIT"); });
     STEP(real, "a", real.roost({"interrupt", "a"}).ok());
-    STEP(real, "a", contains(real.result("a").err, "interrupted"));
+    STEP(real, "a", real.result("a").err.contains("interrupted"));
     STEP(real, "a", real.status("a")["state"] == "idle");
 }
 
@@ -77,7 +77,7 @@ void api_error(const RealAgent& real) {
     STEP(real, "a", real.roost({"send", "a", "MOCK_400"}).ok());
     STEP(real, "a", real.result("a").status == 1);
     STEP(real, "a", real.status("a")["state"] == "idle");
-    STEP(real, "a", contains(string_at(real.status("a"), "error"), "mock failure 400"));
+    STEP(real, "a", string_at(real.status("a"), "error").contains("mock failure 400"));
 }
 
 void awkward_turns(const RealAgent& real) {
@@ -89,8 +89,8 @@ void awkward_turns(const RealAgent& real) {
     real.tmux({"copy-mode", "-t", "roost/a"});
     REQUIRE(real.turn("a", text) == "Mock answer 2.");
     const Strings prompts = real.prompts();
-    CHECK(std::ranges::count_if(prompts, [&](const std::string& prompt) { return contains(prompt, text); }) == 1);
-    CHECK_FALSE(contains(prompts.back(), "<pasted_content"));
+    CHECK(std::ranges::count_if(prompts, [&](const std::string& prompt) { return prompt.contains(text); }) == 1);
+    CHECK_FALSE(prompts.back().contains("<pasted_content"));
     CHECK_FALSE(fs::exists(tree_of(real, "a") / "ran"));
 }
 
@@ -101,7 +101,7 @@ void draft(const RealAgent& real) {
     STEP(real, "a", real.roost({"send", "a", "MOCK_HI"}).status == 2);
     STEP(real, "a", real.roost({"park", "a"}).status == 2);
     real.tmux({"send-keys", "-t", "roost/a", "End", "BSpace", "BSpace"});
-    wait_until("the draft to go", [&] { return !contains(real.tmux({"capture-pane", "-p", "-t", "roost/a"}), "qq"); });
+    wait_until("the draft to go", [&] { return !real.tmux({"capture-pane", "-p", "-t", "roost/a"}).contains("qq"); });
 }
 
 void park_and_resume(const RealAgent& real) {
@@ -150,14 +150,14 @@ void tells_state(const std::string& cli) {
     if (cli != "codex" && cli != "pi") {
         for (const std::string choice : {"blue", "a shade of green"}) {
             real.ok({"send", "a", "MOCK_ASK"});
-            STEP(real, "a", contains(real.result("a").out, "Which colour?\n  1. Red\n  2. Blue"));
+            STEP(real, "a", real.result("a").out.contains("Which colour?\n  1. Red\n  2. Blue"));
             STEP(real, "a", real.roost({"answer", "a", choice}).ok());
             STEP(real, "a", real.result("a").out == "Tool finished.\n");
         }
         STEP(real, "a", shows(real, "a shade of green"));
     }
     real.ok({"send", "a", "MOCK_SLOW"});
-    wait_until("the request", [&] { return contains(real.prompts().back(), "MOCK_SLOW"); });
+    wait_until("the request", [&] { return real.prompts().back().contains("MOCK_SLOW"); });
     CHECK_THAT(real.turn("a", "during a turn MOCK_HI"), has("Mock answer"));
 }
 
@@ -165,7 +165,7 @@ void meets_trust_screen(const std::string& cli) {
     const RealAgent real(cli, "");
     CHECK_THAT(real.roost({"doctor"}).out, has("would wait at a trust screen"));
     real.start("a", "MOCK_HI");
-    STEP(real, "a", contains(to_lower(real.result("a").out), "trust"));
+    STEP(real, "a", to_lower(real.result("a").out).contains("trust"));
     STEP(real, "a", real.roost({"answer", "a", cli == "gemini" ? "2" : "y"}).ok());
     STEP(real, "a", real.result("a").out == "Mock answer 1.\n");
     CHECK_THAT(real.roost({"doctor"}).out, has("no trust screen"));

@@ -15,7 +15,7 @@ void moves(const std::string& cli) {
     const Outcome moved = real.roost({"move", "a", "--to", "new"});
     INFO(moved.err);
     if (cli == "opencode") {
-        CHECK(contains(moved.err, "cannot resume a conversation in another directory"));
+        CHECK(moved.err.contains("cannot resume a conversation in another directory"));
         CHECK(real.status("a").at("pane") == before.at("pane"));
         return;
     }
@@ -24,7 +24,7 @@ void moves(const std::string& cli) {
     CHECK(before.at("worktree") != tree);
     CHECK(real.turn("a", "MOCK_HI") == "Mock answer 2.");
     CHECK(
-        std::ranges::any_of(real.prompts(), [&](const std::string& prompt) { return contains(prompt, "to " + tree); }));
+        std::ranges::any_of(real.prompts(), [&](const std::string& prompt) { return prompt.contains("to " + tree); }));
     real.ok({"park", "a"});
     CHECK(real.turn("a", "MOCK_HI") == "Mock answer 3.");
 }

@@ -1,9 +1,8 @@
-#include <fmt/format.h>
-
 #include "roost/fleet/records.h"
 #include "roost/store/conversation.h"
 #include "roost/store/session_log.h"
 #include "roost/store/status.h"
+#include "roost/util/format.h"
 #include "support/catch.h"
 #include "support/sandbox.h"
 
@@ -66,11 +65,11 @@ TEST_CASE("A record tells an agent's history after its tree is gone", "[records]
     CHECK(meta_of("a")["turns"] == 2);
     CHECK(meta_of("a")["duration"] > 0);
     CHECK(meta_of("a")["input_tokens"].is_null());
-    CHECK(contains(sandbox.ok({"logs", "a"}), "  answer 2"));
-    CHECK(contains(read_file(folder / "session.log"), "  sent: second\n"));
-    CHECK(contains(read_file(folder / "session.log"), "  state stopped: "));
-    CHECK(contains(read_file(folder / "config-snapshot.toml"), "MY_TOKEN=*** true"));
-    CHECK(contains(sandbox.sh("jq -r .state trace.jsonl", folder), "working\n"));
+    CHECK(sandbox.ok({"logs", "a"}).contains("  answer 2"));
+    CHECK(read_file(folder / "session.log").contains("  sent: second\n"));
+    CHECK(read_file(folder / "session.log").contains("  state stopped: "));
+    CHECK(read_file(folder / "config-snapshot.toml").contains("MY_TOKEN=*** true"));
+    CHECK(sandbox.sh("jq -r .state trace.jsonl", folder).contains("working\n"));
     CHECK(fs::status(folder).permissions() == fs::perms::owner_all);
 }
 
@@ -108,7 +107,7 @@ TEST_CASE("A record of format 1 opens whole", "[records]") {
     CHECK(status["exit"] == 3);
     CHECK(status["branch"] == "roost/greet");
     CHECK(sandbox.json({"logs", "greet"}) == json_file(fixture / "greet/conversation.json"));
-    CHECK(contains(sandbox.ok({"logs", "greet"}), "\noutput\nchanged\n"));
+    CHECK(sandbox.ok({"logs", "greet"}).contains("\noutput\nchanged\n"));
     CHECK(sandbox.sh("roost events greet --json | jq -c 'del(.id)'") + "\n" ==
           read_file(fixture / "greet/events.jsonl"));
     CHECK(read_file(store::session_log_file("greet")) == read_file(fixture / "greet/session.log"));
@@ -119,9 +118,9 @@ TEST_CASE("The closing figures come from the transcript", "[records]") {
     const Sandbox sandbox;
     record_claude("a", source_dir() / "tests/fixtures/transcripts/claude.jsonl");
     const std::string shown = sandbox.ok({"logs", "a"});
-    CHECK(contains(shown, "\n  Write mock.txt\n    File created"));
-    CHECK_FALSE(contains(shown, "the task"));
-    CHECK(contains(sandbox.ok({"logs", "a", "--full"}), R"("content":"hello\n")"));
+    CHECK(shown.contains("\n  Write mock.txt\n    File created"));
+    CHECK_FALSE(shown.contains("the task"));
+    CHECK(sandbox.ok({"logs", "a", "--full"}).contains(R"("content":"hello\n")"));
     const Json meta = meta_of("a");
     CHECK(meta["duration"] == 60);
     CHECK(meta["turns"] == 4);
@@ -211,15 +210,15 @@ TEST_CASE("Logs shows a command's output and keeps escape sequences off the term
     sandbox.wait_for("job", "done");
     CHECK(sandbox.ok({"logs", "job"}).ends_with("output\n1\n2\n3"));
     store::append_event("job", {.name = "idle", .source = "emit", .text = "a\x1b]0;title\ab"});
-    CHECK_FALSE(contains(sandbox.ok({"logs", "job"}) + sandbox.ok({"events"}), "\x1b"));
-    CHECK_FALSE(contains(read_file(store::session_log_file("job")), "\x1b"));
+    CHECK_FALSE((sandbox.ok({"logs", "job"}) + sandbox.ok({"events"})).contains("\x1b"));
+    CHECK_FALSE(read_file(store::session_log_file("job")).contains("\x1b"));
 }
 
 TEST_CASE("Logs is paged at a terminal", "[records]") {
     const Sandbox sandbox;
     store::save_record({.id = "a", .task = "the task", .agent = "toy", .created = now()});
     const Terminal terminal(sandbox, {"sh", "-c", "PAGER='sed s/^/paged:/' roost logs a; cat"});
-    CHECK(contains(terminal.wait_for("the task"), "paged:  the task"));
+    CHECK(terminal.wait_for("the task").contains("paged:  the task"));
     CHECK(sandbox.sh("PAGER=false roost logs a").ends_with("the task"));
 }
 
@@ -283,7 +282,7 @@ TEST_CASE("Old records expire unless a tree or unlanded work remains", "[records
     sandbox.make_repository();
     for (const std::string id : {"landed", "unlanded", "untouched", "tree", "moved", "pinned", "young"}) {
         const std::string tree = sandbox.start_idle(id)["worktree"];
-        sandbox.sh(id.ends_with("landed") ? fmt::format("c . {0} {0}", id) : "true", tree);
+        sandbox.sh(id.ends_with("landed") ? formatted("c . {0} {0}", id) : "true", tree);
         sandbox.ok({"stop", id, "--force", "--worktree", id == "tree" || id == "moved" ? "keep" : "delete"});
         sandbox.sh(id == "moved" ? "git worktree move " + shell_quote(tree) + " ../elsewhere" : "true");
         store::update_record(id, [&](store::Record& record) {
@@ -304,7 +303,7 @@ TEST_CASE("Old records expire unless a tree or unlanded work remains", "[records
     CHECK_FALSE(sandbox.sh("git branch --list roost/landed").empty());
     sandbox.ok({"undo", "landed"});
     fleet::expire_records(terminal_console());
-    CHECK(contains(sandbox.ok({"logs", "landed"}), "answer 1"));
+    CHECK(sandbox.ok({"logs", "landed"}).contains("answer 1"));
 }
 
 } // namespace

@@ -63,13 +63,13 @@ TEST_CASE("the man page has every verb and key and only known requests", "[refer
     const Sandbox box;
     const std::string page = box.ok({"reference", "man"});
     for (const cli::VerbRow& row : cli::public_verbs()) {
-        CHECK(contains(page, "\n.SS " + std::string(row.name) + "\n"));
+        CHECK(page.contains("\n.SS " + std::string(row.name) + "\n"));
     }
-    CHECK(contains(page, "\\fBmax_depth\\fR"));
+    CHECK(page.contains("\\fBmax_depth\\fR"));
     const Strings requests{".TH", ".nh", ".ad", ".SH", ".SS", ".PP", ".TP", ".RS", ".RE", ".EX", ".EE"};
     for (const std::string& line : split(page, '\n')) {
         if (line.starts_with('.') || line.starts_with('\'')) {
-            CHECK(contains(requests, line.substr(0, 3)));
+            CHECK(std::ranges::contains(requests, line.substr(0, 3)));
         }
     }
 }

@@ -100,7 +100,7 @@ TEST_CASE("Arguments reach a host unchanged under any login shell with a chatty 
     box.wait_for_row("big:odd", "idle");
     const Strings received = split(read_file(box.big.home / ".local/state/roost/agents/odd/toy-args"), '\0');
     CHECK(std::ranges::search(received, extra).size() == extra.size());
-    CHECK(contains(received, "it's $HOME"));
+    CHECK(std::ranges::contains(received, "it's $HOME"));
 }
 
 TEST_CASE("A verb on a host has its output and exit code and one shared connection", "[remote]") {
@@ -191,8 +191,8 @@ TEST_CASE("A host's stream carries only its own agents", "[remote]") {
     box.configure(big.table());
     small.sh("roost new --name far hello");
     big.sh("roost new --name near hello");
-    wait_until("big to list small", [&] { return contains(big.sh("roost ls"), "small:far"); });
-    wait_until("us to list big", [&] { return contains(box.ok({"ls"}), "big:near"); });
+    wait_until("big to list small", [&] { return big.sh("roost ls").contains("small:far"); });
+    wait_until("us to list big", [&] { return box.ok({"ls"}).contains("big:near"); });
     CHECK(box.json({"ls"}).size() == 1);
 }
 
@@ -279,7 +279,7 @@ TEST_CASE("A host's question is asked at our terminal and a dropped link answers
     CHECK(box.big.sh("ls .local/share/roost/worktrees/*/done") == "f");
     terminal.press({"Enter"});
     wait_until("the second question",
-               [&] { return !contains(terminal.screen(), "first") && contains(terminal.screen(), "? ["); });
+               [&] { return !terminal.screen().contains("first") && terminal.screen().contains("? ["); });
     terminal.type("y\n");
     terminal.wait_for("second 0");
     wait_until("the row to go", [&] { return box.row("big:done").is_null(); });

@@ -3,8 +3,7 @@
 #include <random>
 #include <set>
 
-#include <fmt/format.h>
-
+#include "roost/util/format.h"
 #include "support/catch.h"
 #include "support/removal.h"
 
@@ -24,7 +23,7 @@ class World {
 public:
     explicit World(unsigned seed) : m_random(seed) {
         for (int index = 0; index < 7; ++index) {
-            const std::string id = fmt::format("a{}", index);
+            const std::string id = formatted("a{}", index);
             m_agents[id].tree = m_box.finished(id);
         }
         for (auto& [id, agent] : m_agents) {
@@ -37,7 +36,7 @@ public:
     }
 
     void remove_at_random() {
-        const std::string id = fmt::format("a{}", below(m_agents.size()));
+        const std::string id = formatted("a{}", below(m_agents.size()));
         const std::vector<Strings> removals{{"sweep"},
                                             {"sweep", "--no-fetch"},
                                             {"clear"},
@@ -102,8 +101,8 @@ private:
 
     void play(const std::string& id, const std::string& script) {
         m_scripts[id] += script + "; ";
-        m_box.play(fmt::format("T={}; B=roost/{}; F={}.txt; R={}; {}", m_agents[id].tree.native(), id, id, m_random(),
-                               script));
+        m_box.play(
+            formatted("T={}; B=roost/{}; F={}.txt; R={}; {}", m_agents[id].tree.native(), id, id, m_random(), script));
     }
 
     void make_history(const std::string& id, Known& agent) {

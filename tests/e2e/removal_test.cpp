@@ -161,8 +161,8 @@ TEST_CASE("undo brings back every byte and commit after space was freed and git 
         echo 'Signature: 8a477f597d28d172789f06886806bc55' >scratch/cache/CACHEDIR.TAG
         git push -qu origin roost/a; cd - >/dev/null; squash)");
     auto before = read_tree(tree);
-    std::erase_if(
-        before, [](const auto& file) { return contains(file.first, "node_modules") || contains(file.first, "cache"); });
+    std::erase_if(before,
+                  [](const auto& file) { return file.first.contains("node_modules") || file.first.contains("cache"); });
 
     CHECK_THAT(box.ok({"sweep", "--force"}), has("2 ignored files (.env, scratch/) went to the trash"));
     CHECK(box.play("git config --get-regexp roost/a || git worktree list | wc -l") == "1");

@@ -18,7 +18,7 @@ TEST_CASE("ls shows a pull request without waiting for the forge", "[forge]") {
     CHECK_THAT(box.ok({"ls"}), !has("#12"));
 
     github.stalled = false;
-    wait_until("the column", [&] { return contains(box.ok({"ls"}), "#12 approved"); });
+    wait_until("the column", [&] { return box.ok({"ls"}).contains("#12 approved"); });
     CHECK(box.status("fix")["pr"]["number"] == 12);
     CHECK(box.status("other")["pr"].is_null());
     CHECK_THAT(box.ok({"status", "fix"}), has("#12 approved http://github.localhost/me/app/pull/12"));
@@ -34,9 +34,9 @@ TEST_CASE("A token that only the shell has fills the request column and is not s
     box.start_idle("fix");
     box.ok({"ls"});
     wait_until("the failure to be logged",
-               [&] { return contains(read_file(run_dir() / "daemon.log"), "gh auth login"); });
+               [&] { return read_file(run_dir() / "daemon.log").contains("gh auth login"); });
 
     wait_until("the column",
-               [&] { return contains(box.sh("GH_HOST=github.localhost GH_TOKEN=secret roost ls"), "#3 open"); });
+               [&] { return box.sh("GH_HOST=github.localhost GH_TOKEN=secret roost ls").contains("#3 open"); });
     CHECK(box.sh("grep -rl secret ~/.local /proc/" + std::to_string(box.daemon_pid()) + "/environ || true").empty());
 }

@@ -30,16 +30,16 @@ TEST_CASE("run turns each task into a patch and leaves nothing else", "[run][car
     CHECK(box.sh("git worktree list | wc -l; git branch --format='%(refname:short)'; cat node_modules/d") ==
           "1\nmain\ndep");
     const std::string commit = report[1].at("commit");
-    CHECK(contains(box.sh("git for-each-ref --contains " + commit), "refs/roost-saved/"));
+    CHECK(box.sh("git for-each-ref --contains " + commit).contains("refs/roost-saved/"));
 
-    CHECK(contains(box.ok({"run", "--out", "patches/", "nothing"}), "nothing.2.patch"));
+    CHECK(box.ok({"run", "--out", "patches/", "nothing"}).contains("nothing.2.patch"));
     box.sh("git apply --allow-empty patches/*.patch");
     CHECK(read_file(box.app / "blob") == std::string("\0\1\377", 3));
     CHECK(read_file(box.app / "new file") == "a \r\nb");
     CHECK(!path_taken(box.app / "f"));
 
     const std::string id = report[1].at("id");
-    CHECK(contains(box.ok({"complete", "--", "undo", ""}), id));
+    CHECK(box.ok({"complete", "--", "undo", ""}).contains(id));
     box.ok({"undo", id});
     CHECK(read_file(fs::path(box.status(id).at("worktree")) / "g") == "one\ntwo\n");
 }
@@ -84,7 +84,7 @@ TEST_CASE("run from an agent's pane removes its own trees unasked", "[run]") {
     box.make_repository();
     box.start_idle("boss");
     const Outcome outcome = test::inside(box, "boss", "roost run 'run: echo x >x'");
-    CHECK(contains(outcome.out, "1 file changed, +1 -0"));
+    CHECK(outcome.out.contains("1 file changed, +1 -0"));
     CHECK(box.json({"ls"}).size() == 1);
 }
 
@@ -95,16 +95,16 @@ TEST_CASE("run refuses before it starts anything", "[run]") {
         CHECK(outcome.status == status);
         return outcome.err;
     };
-    CHECK(contains(refusal({"run", "x"}, 1), "git checkout"));
+    CHECK(refusal({"run", "x"}, 1).contains("git checkout"));
     box.make_repository();
-    CHECK(contains(refusal({"run"}, 64), "at least one task"));
-    CHECK(contains(refusal({"run", "x", ""}, 64), "empty task"));
-    CHECK(contains(refusal({"run", "x", "--jobs", "0"}, 64), "--jobs"));
-    CHECK(contains(refusal({"run", "x", "--out", "f"}, 1), "cannot write patches"));
+    CHECK(refusal({"run"}, 64).contains("at least one task"));
+    CHECK(refusal({"run", "x", ""}, 64).contains("empty task"));
+    CHECK(refusal({"run", "x", "--jobs", "0"}, 64).contains("--jobs"));
+    CHECK(refusal({"run", "x", "--out", "f"}, 1).contains("cannot write patches"));
     box.sh("touch stray");
-    CHECK(contains(refusal({"run", "x"}, 1), "stray"));
+    CHECK(refusal({"run", "x"}, 1).contains("stray"));
     box.configure("worktrees = false\n");
-    CHECK(contains(refusal({"run", "x"}, 1), "worktrees = false"));
+    CHECK(refusal({"run", "x"}, 1).contains("worktrees = false"));
     CHECK(box.json({"ls"}).empty());
 }
 
@@ -116,7 +116,7 @@ TEST_CASE("run shows progress and starts nothing more after Ctrl-C", "[run]") {
                   "; roost run --jobs 1 'run: sleep 600' never; echo code $?\n");
     terminal.wait_for("0 of 2 ended, 1 running");
     terminal.press({"C-c"});
-    CHECK(contains(terminal.wait_for("code 1"), "the agent goes on"));
+    CHECK(terminal.wait_for("code 1").contains("the agent goes on"));
     CHECK(box.json({"ls"}).size() == 1);
     box.wait_for("run-sleep-600", "working");
 }

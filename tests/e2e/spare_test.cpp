@@ -18,8 +18,7 @@ struct LargeBox : StartBox {
     }
 
     fs::path await_spare() const {
-        wait_until(
-            "a spare", [&] { return !workspace::ready_spares(spares).empty(); }, 90s);
+        wait_until("a spare", [&] { return !workspace::ready_spares(spares).empty(); }, 90s);
         return workspace::ready_spares(spares)[0];
     }
 

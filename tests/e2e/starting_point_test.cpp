@@ -28,7 +28,7 @@ TEST_CASE("A base is a flag or a key and is never tracked", "[new]") {
         CHECK(box.tree(id).base == first);
     }
     CHECK(box.tree("d").base != first);
-    CHECK_FALSE(contains(box.sh("git config --list"), "branch.roost"));
+    CHECK_FALSE(box.sh("git config --list").contains("branch.roost"));
     box.check_refused({"--base", "nothing"}, "names no commit");
     box.check_refused({"--base=--all"}, "names no commit");
 }
@@ -44,7 +44,7 @@ TEST_CASE("A fetch starts from origin's main branch and only warns if it fails",
     box.start("b", {"--base", "topic"});
     CHECK(box.tree("b").base == mine);
     box.sh("mv ../origin ../away");
-    CHECK(contains(box.roost({"new", "c"}).err, "warning: cannot fetch main"));
+    CHECK(box.roost({"new", "c"}).err.contains("warning: cannot fetch main"));
     CHECK(box.tree("c").base == pushed);
 }
 
@@ -169,7 +169,7 @@ TEST_CASE("The checkout's own post-checkout hook runs and may fail", "[new]") {
     box.sh(R"(mkdir -p scratch/hooks; git config core.hooksPath scratch/hooks
               echo 'echo "$* $(ls) ${GIT_DIR-none}" >~/hooked; echo broke >&2; exit 3' >scratch/hooks/post-checkout
               chmod +x scratch/hooks/post-checkout)");
-    CHECK(contains(box.roost({"new", "a"}).err, "hook failed, though the tree is complete: broke"));
+    CHECK(box.roost({"new", "a"}).err.contains("hook failed, though the tree is complete: broke"));
     CHECK(read_file(box.home / "hooked") == std::string(40, '0') + " " + box.tree("a").base + " 1 f none\n");
     box.sh("git config core.hooksPath /dev/null");
     CHECK(box.roost({"new", "b"}).err.empty());

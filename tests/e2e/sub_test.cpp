@@ -34,7 +34,7 @@ TEST_CASE("sub tells an answer from a question or a failure or a timeout", "[sub
     CHECK(answered.at("answer") == "answer 1");
     const Outcome asked = box.roost({"sub", "ask: which one?"});
     CHECK(asked.status == 2);
-    CHECK(contains(asked.out + asked.err, "which one?"));
+    CHECK((asked.out + asked.err).contains("which one?"));
     CHECK(box.roost({"sub", "exit: 7"}).status == 1);
     const Outcome late = box.roost({"sub", "--json", "--timeout", "0.2", "run: sleep 600"});
     CHECK(late.status == 3);
@@ -53,7 +53,7 @@ TEST_CASE("a child goes to another project only within a group", "[sub]") {
     const std::string far = box.start_idle("far", {"--dir", box.root / "lib"}).at("dir");
     CHECK(inside(box, "boss", "roost sub --in near 'run: pwd' 2>/dev/null").out == near);
     const Outcome refused = inside(box, "boss", "roost sub --in far 'run: pwd'");
-    CHECK((refused.status == 2 && contains(refused.out, "[groups]")));
+    CHECK((refused.status == 2 && refused.out.contains("[groups]")));
     box.configure("[groups]\nboth = ['app', '" + (box.root / "lib").native() + "']\n");
     CHECK(inside(box, "boss", "roost sub --in far 'run: pwd' 2>/dev/null").out == far);
 }

@@ -21,7 +21,7 @@ void install(const Sandbox& box, const std::string& name, const std::string& scr
 
 void type_at(const Sandbox& box, const std::string& id, const std::string& text) {
     box.tmux({"send-keys", "-t", "roost/" + id, "-l", text});
-    wait_until("the typing", [&] { return contains(box.tmux({"capture-pane", "-p", "-t", "roost/" + id}), text); });
+    wait_until("the typing", [&] { return box.tmux({"capture-pane", "-p", "-t", "roost/" + id}).contains(text); });
 }
 
 /// Parks when due, which shows that the daemon has since considered every agent that was idle before.
@@ -45,7 +45,7 @@ TEST_CASE("send delivers once and result is that turn's answer", "[turns][carrie
     // tmux shows its log only to a client.
     const Terminal person(box, {"roost", "attach", "a"});
     wait_until("the person", [&] { return box.status("a")["watched"] == true; });
-    CHECK_FALSE(contains(box.tmux({"show-messages"}), "yyyy"));
+    CHECK_FALSE(box.tmux({"show-messages"}).contains("yyyy"));
     CHECK(box.tmux({"list-buffers"}).empty());
     CHECK(box.roost({"send", "a", " \n"}).status == 64);
 }
@@ -193,7 +193,7 @@ TEST_CASE("a hook is silent and one from a nested program does not count", "[tur
     box.ok({"new", "--name", "a", "--agent", "outer"});
     wait_until("the turn", [&] { return box.status("a")["summary"] == "outer"; });
     CHECK(box.status("a")["turns"] == 1);
-    CHECK_FALSE(contains(box.ok({"events", "a", "--json"}), "inner"));
+    CHECK_FALSE(box.ok({"events", "a", "--json"}).contains("inner"));
     CHECK(box.sh("for id in a gone ../x ''; do for input in '' '[1' '{\"hook_event_name\":7}' "
                  "'{\"hook_event_name\":\"Stop\"}'; do "
                  "ROOST_ID=$id roost hook <<<\"$input\" 2>&1; done; done")
@@ -273,11 +273,11 @@ TEST_CASE("a notice comes once and only for an agent that nobody watches", "[not
     box.ok({"new", "--name", "away", "ask: 100% #(sure)?"});
     person.wait_for("roost: away is waiting: 100% #(sure)?");
     wait_until("the terminal's notice",
-               [&] { return contains(read_file(box.home / "terminal"), "\x1b]9;roost: away is waiting"); });
-    wait_until("the desktop's notice", [&] { return contains(notices(), "away"); });
+               [&] { return read_file(box.home / "terminal").contains("\x1b]9;roost: away is waiting"); });
+    wait_until("the desktop's notice", [&] { return notices().contains("away"); });
     box.kill_daemon();
     box.ok({"answer", "away", "yes"});
-    wait_until("the last notice", [&] { return contains(notices(), "away finished"); });
+    wait_until("the last notice", [&] { return notices().contains("away finished"); });
     CHECK(notices() ==
           "seen finished its turn: answer 1\naway is waiting: 100% #(sure)?\naway finished its turn: yes\n");
 }
@@ -309,7 +309,7 @@ TEST_CASE("the trust that roost wrote goes with the tree", "[turns]") {
     const std::string tree = string_at(box.status(box.ok({"new", "--name", "a", "--agent", "claude"})), "worktree");
     CHECK_THAT(read_file(box.home / ".claude.json"), has(tree));
     box.ok({"stop", "a", "--force"});
-    CHECK_FALSE(contains(read_file(box.home / ".claude.json"), tree));
+    CHECK_FALSE(read_file(box.home / ".claude.json").contains(tree));
 }
 
 TEST_CASE("doctor gives a fix for each finding and foretells a trust screen", "[doctor]") {

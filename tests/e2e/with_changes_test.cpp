@@ -65,7 +65,7 @@ TEST_CASE("An edit made while the agent starts is not reset away", "[new]") {
     const StartBox box;
     box.sh("echo first >>f");
     box.configure("setup = 'echo late >>\"$ROOST_REPO/f\"'\n");
-    CHECK(contains(box.roost({"new", "a", "--with-changes"}).err, "edited in the meantime"));
+    CHECK(box.roost({"new", "a", "--with-changes"}).err.contains("edited in the meantime"));
     CHECK(box.sh("tail -2 f") == "first\nlate");
 }
 
@@ -89,7 +89,7 @@ TEST_CASE("Changes stay in the checkout if a setup command alters their copy", "
     box.sh("echo staged >>f; git add f; echo mine >>f; echo new >g");
     box.configure("setup = '" + GENERATE(as<std::string>(), "git checkout -q f", "git clean -fq", "git reset -q") +
                   "'");
-    CHECK(contains(box.roost({"new", "a", "--with-changes"}).err, "a setup command has altered"));
+    CHECK(box.roost({"new", "a", "--with-changes"}).err.contains("a setup command has altered"));
     CHECK(box.sh("git status --porcelain") == "MM f\n?? g");
     box.configure("setup = 'echo other >h; git status'");
     box.start("b", {"--with-changes"});

@@ -5,9 +5,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/ipc/connection.h"
+#include "roost/util/format.h"
 #include "roost/util/loop.h"
 #include "roost/util/paths.h"
 
@@ -37,7 +36,7 @@ Json rollup_of(const Json& checks) {
 GitHub::GitHub(const Sandbox& sandbox) : m_socket(ipc::listen_socket(make_private_dir(sandbox.root / "github"))) {
     const fs::path config = make_private_dir(sandbox.home / ".config/gh");
     write_file(config / "config.yml",
-               fmt::format("version: \"1\"\nhttp_unix_socket: {}\n", list_dir(sandbox.root / "github").at(0).string()));
+               formatted("version: \"1\"\nhttp_unix_socket: {}\n", list_dir(sandbox.root / "github").at(0).string()));
     write_file(config / "hosts.yml", "github.localhost:\n  user: me\n  oauth_token: secret\n");
     // gh falls back on the push address, and git keeps fetching from the folder.
     sandbox.sh("git remote add forge ../origin; git config remote.forge.skipFetchAll true\n"
@@ -60,8 +59,8 @@ GitHub::~GitHub() {
 void GitHub::set(int number, const std::string& branch, const Json& fields) {
     Json request{{"number", number},
                  {"state", "OPEN"},
-                 {"title", fmt::format("Request {}", number)},
-                 {"url", fmt::format("http://github.localhost/me/app/pull/{}", number)},
+                 {"title", formatted("Request {}", number)},
+                 {"url", formatted("http://github.localhost/me/app/pull/{}", number)},
                  {"headRefName", branch},
                  {"baseRefName", "main"},
                  {"headRepositoryOwner", {{"login", fields.value("isCrossRepository", false) ? "stranger" : "me"}}},
@@ -83,13 +82,13 @@ void GitHub::serve(const Fd& client) {
     const auto [head, query] = read_request(client);
     ++queries;
     wait_until("the test to let the answer go", [&] { return !stalled; });
-    const auto [status, reply] = contains(head, "token secret") ? answer(query.at("variables"))
-                                                                : std::pair(401, Json{{"message", "Bad credentials"}});
+    const auto [status, reply] = head.contains("token secret") ? answer(query.at("variables"))
+                                                               : std::pair(401, Json{{"message", "Bad credentials"}});
     const std::string body = dump_json(reply);
     write_all(client.get(),
-              fmt::format("HTTP/1.1 {} -\r\nContent-Type: application/json\r\nContent-Length: {}\r\n"
-                          "Connection: close\r\n\r\n{}",
-                          status, body.size(), body),
+              formatted("HTTP/1.1 {} -\r\nContent-Type: application/json\r\nContent-Length: {}\r\n"
+                        "Connection: close\r\n\r\n{}",
+                        status, body.size(), body),
               "gh");
 }
 
@@ -105,7 +104,7 @@ std::pair<int, Json> GitHub::answer(const Json& variables) {
     if (m_requests.contains(number)) {
         return {200, {{"data", {{"repository", {{"pullRequest", m_requests[number]}}}}}}};
     }
-    const Json error{{"message", fmt::format("Could not resolve to a PullRequest with the number of {}.", number)}};
+    const Json error{{"message", formatted("Could not resolve to a PullRequest with the number of {}.", number)}};
     return {200, {{"errors", Json::array({error})}}};
 }
 

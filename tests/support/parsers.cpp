@@ -73,7 +73,7 @@ void check_frames(const std::string& input) {
 
 void check_escapes(const std::string& input) {
     const std::string safe = printable(input);
-    expect(is_utf8(safe) && printable(safe) == safe && !contains(safe, "\x1b"), "printable text is safe");
+    expect(is_utf8(safe) && printable(safe) == safe && !safe.contains("\x1b"), "printable text is safe");
     expect(display_width(one_line(input, 20)) <= 20, "one line fits");
     for (const ui::Line& line : ui::fold(ui::parse_coloured(input), 30)) {
         for (const ui::Span& span : line) {

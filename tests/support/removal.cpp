@@ -1,8 +1,7 @@
 #include "support/removal.h"
 
-#include <fmt/format.h>
-
 #include "roost/store/record.h"
+#include "roost/util/format.h"
 
 namespace roost::test {
 
@@ -25,8 +24,8 @@ fs::path RemovalBox::tree(const std::string& id) const {
 }
 
 std::string RemovalBox::play(const std::string& script) const {
-    return sh(fmt::format("W={}; squash() {{ git merge -q --squash ${{1:-roost/a}} >&2; git commit -qm squash; }}; {}",
-                          shell_quote(tree("a").native()), script),
+    return sh(formatted("W={}; squash() {{ git merge -q --squash ${{1:-roost/a}} >&2; git commit -qm squash; }}; {}",
+                        shell_quote(tree("a").native()), script),
               app);
 }
 
@@ -59,7 +58,7 @@ std::map<std::string, std::string> read_tree(const fs::path& folder) {
         if (entry.is_symlink()) {
             files[path] = "link " + fs::read_symlink(entry).string();
         } else if (entry.is_regular_file()) {
-            files[path] = fmt::format("{:o} {}", static_cast<int>(entry.status().permissions()), read_file(entry));
+            files[path] = formatted("{:o} {}", static_cast<int>(entry.status().permissions()), read_file(entry));
         }
     }
     return files;

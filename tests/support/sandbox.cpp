@@ -6,9 +6,8 @@
 #include <thread>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/platform.h"
 #include "support/leaks.h"
@@ -19,8 +18,8 @@ namespace {
 std::string checked(const Command& command) {
     Outcome outcome = run(command);
     if (!outcome.ok()) {
-        throw Error(fmt::format("{} failed with {}:\n{}{}", shell_line(command.argv).substr(0, 2000), outcome.status,
-                                outcome.out, outcome.err));
+        throw Error(formatted("{} failed with {}:\n{}{}", shell_line(command.argv).substr(0, 2000), outcome.status,
+                              outcome.out, outcome.err));
     }
     if (outcome.out.ends_with('\n')) {
         outcome.out.pop_back();
@@ -144,7 +143,7 @@ Sandbox::~Sandbox() {
         }
         end_children();
         const std::string log = read_file_if_present(run_dir() / "daemon.log").value_or("");
-        if (contains(log, "Sanitizer") || contains(log, "runtime error")) {
+        if (log.contains("Sanitizer") || log.contains("runtime error")) {
             report_leak(log);
         }
         run({.argv = {"chmod", "-R", "u+rwX", root}});
@@ -157,7 +156,7 @@ Sandbox::~Sandbox() {
 
 void Sandbox::configure(const std::string& toml) const {
     const auto unless_set = [&](const std::string& start, const std::string& text) {
-        return contains("\n" + toml, "\n" + start) ? "" : text;
+        return ("\n" + toml).contains("\n" + start) ? "" : text;
     };
     write_file(make_private_dir(config_dir()) / "config.toml",
                unless_set("agent =", "agent = \"toy\"\n") +
@@ -205,8 +204,8 @@ Json Sandbox::wait_for(const std::string& id, const std::string& state) const {
     try {
         wait_until(id + " to be " + state, [&] { return (last = status(id))["state"] == state; });
     } catch (const Error& error) {
-        throw Error(fmt::format("{}\nlast status: {}\ndaemon log: {}", error.what(), dump_json(last).substr(0, 3000),
-                                read_file_if_present(run_dir() / "daemon.log").value_or("")));
+        throw Error(formatted("{}\nlast status: {}\ndaemon log: {}", error.what(), dump_json(last).substr(0, 3000),
+                              read_file_if_present(run_dir() / "daemon.log").value_or("")));
     }
     return last;
 }
@@ -218,7 +217,7 @@ Json Sandbox::start_idle(const std::string& name, const Strings& more_args) cons
 }
 
 fs::path Sandbox::tmux_socket() const {
-    return make_private_dir(root / fmt::format("tmux-{}", getuid())) / "default";
+    return make_private_dir(root / formatted("tmux-{}", getuid())) / "default";
 }
 
 void Sandbox::start_tmux() const {
@@ -277,9 +276,9 @@ std::string Terminal::screen(bool with_colours) const {
 std::string Terminal::wait_for(const std::string& text) const {
     std::string shown;
     try {
-        wait_until("the screen to show " + text, [&] { return contains(shown = screen(), text); });
+        wait_until("the screen to show " + text, [&] { return (shown = screen()).contains(text); });
     } catch (const Error& error) {
-        throw Error(fmt::format("{}; it shows:\n{}", error.what(), shown));
+        throw Error(formatted("{}; it shows:\n{}", error.what(), shown));
     }
     return shown;
 }

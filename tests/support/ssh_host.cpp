@@ -7,10 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/config/settings.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "roost/util/platform.h"
 
 namespace roost::test {
@@ -29,7 +28,7 @@ int free_port() {
 
 std::size_t count_in(const fs::path& log, std::string_view text) {
     return std::ranges::count_if(split(read_file_if_present(log).value_or(""), '\n'),
-                                 [&](const std::string& line) { return contains(line, text); });
+                                 [&](const std::string& line) { return line.contains(text); });
 }
 
 } // namespace
@@ -62,30 +61,30 @@ SshHost::~SshHost() {
 
 void SshHost::write_configs(const std::string& login_shell) const {
     write_file(root / "session",
-               fmt::format("cd {}\nexec env -i {} ${{TERM:+\"TERM=$TERM\"}} {} -c \"$SSH_ORIGINAL_COMMAND\"\n",
-                           shell_quote(home.native()), shell_line(to_entries(environment)), login_shell));
+               formatted("cd {}\nexec env -i {} ${{TERM:+\"TERM=$TERM\"}} {} -c \"$SSH_ORIGINAL_COMMAND\"\n",
+                         shell_quote(home.native()), shell_line(to_entries(environment)), login_shell));
     write_file(root / "sshd_config",
-               fmt::format("ListenAddress 127.0.0.1:{1}\nHostKey {0}/host\nAuthorizedKeysFile {0}/client.pub\n"
-                           "PidFile none\nStrictModes no\nUsePAM no\nPermitUserRC no\nPasswordAuthentication no\n"
-                           "KbdInteractiveAuthentication no\nSetEnv HOME={0} ZDOTDIR={0}\n"
-                           "ForceCommand /bin/sh {0}/session\n",
-                           root.native(), m_port));
-    write_file(root / "known_hosts", fmt::format("[127.0.0.1]:{} {}", m_port, read_file(root / "host.pub")));
+               formatted("ListenAddress 127.0.0.1:{1}\nHostKey {0}/host\nAuthorizedKeysFile {0}/client.pub\n"
+                         "PidFile none\nStrictModes no\nUsePAM no\nPermitUserRC no\nPasswordAuthentication no\n"
+                         "KbdInteractiveAuthentication no\nSetEnv HOME={0} ZDOTDIR={0}\n"
+                         "ForceCommand /bin/sh {0}/session\n",
+                         root.native(), m_port));
+    write_file(root / "known_hosts", formatted("[127.0.0.1]:{} {}", m_port, read_file(root / "host.pub")));
     write_file(root / "ssh_config",
-               fmt::format("Host *\nHostName 127.0.0.1\nPort {1}\nIdentityFile {0}/client\nIdentitiesOnly yes\n"
-                           "UserKnownHostsFile {0}/known_hosts\nKexAlgorithms curve25519-sha256\n",
-                           root.native(), m_port));
+               formatted("Host *\nHostName 127.0.0.1\nPort {1}\nIdentityFile {0}/client\nIdentitiesOnly yes\n"
+                         "UserKnownHostsFile {0}/known_hosts\nKexAlgorithms curve25519-sha256\n",
+                         root.native(), m_port));
 }
 
 std::string SshHost::table() const {
-    return fmt::format("[hosts.{0}]\nssh = [\"ssh\", \"-F\", \"{1}/ssh_config\", \"{0}\"]\n", m_name, root.native());
+    return formatted("[hosts.{0}]\nssh = [\"ssh\", \"-F\", \"{1}/ssh_config\", \"{0}\"]\n", m_name, root.native());
 }
 
 std::string SshHost::sh(const std::string& script) const {
     const Outcome outcome =
         run({.argv = {"bash", "-ec", script}, .dir = home, .environment = environment, .timeout = 120s});
     if (!outcome.ok()) {
-        throw Error(fmt::format("on {}, `{}` failed: {}", m_name, script, outcome.reason()));
+        throw Error(formatted("on {}, `{}` failed: {}", m_name, script, outcome.reason()));
     }
     return outcome.out.substr(0, outcome.out.size() - (outcome.out.ends_with('\n') ? 1 : 0));
 }

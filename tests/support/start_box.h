@@ -43,7 +43,7 @@ struct StartBox : Sandbox {
         const Outcome outcome = roost(all);
         INFO(shell_line(all).substr(0, 200) << "\n" << outcome.err);
         CHECK(outcome.status == status);
-        CHECK(contains(outcome.err, message));
+        CHECK(outcome.err.contains(message));
         CHECK(outcome.out.empty());
         CHECK(footprint() == before);
     }

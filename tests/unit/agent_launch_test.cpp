@@ -69,15 +69,15 @@ TEST_CASE("a resume opens exactly the conversation or says why it cannot", "[age
     store::save_status("a", status);
     CHECK_THROWS_WITH(prepare(record, agents::resumed_opening(status)), has("does not exist"));
     write_file(file, "{}\n");
-    CHECK(contains(prepare(record, agents::resumed_opening(status)).argv, "--session"));
+    CHECK(std::ranges::contains(prepare(record, agents::resumed_opening(status)).argv, "--session"));
 
     SECTION("in another folder it is copied") {
         record.dir = box.root;
-        CHECK(contains(prepare(record, agents::resumed_opening(status)).argv, "--fork"));
+        CHECK(std::ranges::contains(prepare(record, agents::resumed_opening(status)).argv, "--fork"));
     }
     SECTION("without a turn it begins again") {
         store::save_status("a", agents::after_launch(status, {}, false, false, 1));
-        CHECK_FALSE(contains(prepare(record, agents::resumed_opening(status)).argv, "--session"));
+        CHECK_FALSE(std::ranges::contains(prepare(record, agents::resumed_opening(status)).argv, "--session"));
     }
     SECTION("unknown it is refused") {
         store::save_status("a", {});
@@ -115,7 +115,8 @@ TEST_CASE("trust covers only a tree that roost cut and goes with it", "[agents]"
          {store::Tree{.path = record.dir}, store::Tree{.path = record.dir, .token = "t", .stranger = true}}) {
         prepare({.id = "a", .agent = "claude", .tree = other}, {});
         CHECK(read_file(file) == original);
-        CHECK_FALSE(contains(prepare({.id = "a", .agent = "gemini", .tree = other}, {}).argv, "--skip-trust"));
+        CHECK_FALSE(
+            std::ranges::contains(prepare({.id = "a", .agent = "gemini", .tree = other}, {}).argv, "--skip-trust"));
     }
     prepare(record, {});
     CHECK(agents::is_trusted(claude, record.dir, box.app));

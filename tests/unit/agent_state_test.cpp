@@ -83,12 +83,12 @@ TEST_CASE("every recorded screen reads as the state it was captured in", "[agent
         Replay agent{name[0]};
         agent.show("thinking" == shows || "working" == shows ? "idle" : "working");
         agent.show_text(read_file(file));
-        const bool rests = contains(Strings{"idle", "interrupted", "error"}, shows);
-        const bool works = contains(Strings{"working", "thinking", "background"}, shows);
+        const bool rests = std::ranges::contains(Strings{"idle", "interrupted", "error"}, shows);
+        const bool works = std::ranges::contains(Strings{"working", "thinking", "background"}, shows);
         CHECK(agent.settle() == (rests ? State::idle : works ? State::working : State::waiting));
         CHECK((agent.status.summary == "interrupted") == (shows == "interrupted"));
         // opencode draws an error like any other block, so only its plugin tells.
-        CHECK(contains(agent.status.error, "mock failure") == (shows == "error" && name[0] != "opencode"));
+        CHECK(agent.status.error.contains("mock failure") == (shows == "error" && name[0] != "opencode"));
         CHECK_FALSE((rests && agents::holds_draft(*agent.rules, agent.screen)));
     }
 }
@@ -326,7 +326,7 @@ TEST_CASE("no screen upsets the readers", "[agents]") {
             agent.show_text(text);
             const agents::Question question = agents::read_question(*agent.rules, agents::page_of(agent.screen));
             CHECK((!question.selected || *question.selected < question.choices.size()));
-            CHECK_FALSE(contains(agents::without_faint(text) + agent.status.question, "\x1b"));
+            CHECK_FALSE((agents::without_faint(text) + agent.status.question).contains("\x1b"));
         }
     }
 }

@@ -43,9 +43,9 @@ ssh = ["env", "SSHPASS=hunter2", "sshpass", "-p", "hunter2", "ssh", "-p", "22", 
 "a.b" = ["app"]
 )");
     const std::string snapshot = config::settings_snapshot(config::load_settings());
-    CHECK_FALSE(contains(snapshot, "hunter2"));
-    CHECK(contains(snapshot, R"("-p", "22")"));
-    CHECK(contains(snapshot, "retention_days = 30\n"));
+    CHECK_FALSE(snapshot.contains("hunter2"));
+    CHECK(snapshot.contains(R"("-p", "22")"));
+    CHECK(snapshot.contains("retention_days = 30\n"));
     write_file(config::user_config_file(), snapshot);
     const config::Settings again = config::load_settings();
     CHECK(again.setup == Strings{"NPM_TOKEN=*** npm ci", "echo \"é\\\n\""});
@@ -61,7 +61,7 @@ TEST_CASE("A masked value stays masked in any surrounding text", "[records]") {
             before += pieces[random() % pieces.size()];
         }
         INFO(before);
-        REQUIRE_FALSE(contains(config::mask_secrets(before + " MY_SECRET=hunter2 " + before), "hunter2"));
+        REQUIRE_FALSE(config::mask_secrets(before + " MY_SECRET=hunter2 " + before).contains("hunter2"));
     }
 }
 

@@ -1,7 +1,6 @@
-#include <fmt/format.h>
-
 #include "roost/tmux/commands.h"
 #include "roost/util/error.h"
+#include "roost/util/format.h"
 #include "support/catch.h"
 #include "support/random_text.h"
 #include "support/sandbox.h"
@@ -70,7 +69,7 @@ TEST_CASE("an error block fails its request with the reason", "[tmux]") {
 TEST_CASE("a control client is a hazard where this tmux could crash", "[tmux]") {
     const auto hazard = [](const char* version, int windows, int panes) {
         return !tmux::control_hazard(
-                    tmux::parse_listing(fmt::format("S 1 {}\nP %0 $0 5  9 {} {} 0 1 \n", version, windows, panes)))
+                    tmux::parse_listing(formatted("S 1 {}\nP %0 $0 5  9 {} {} 0 1 \n", version, windows, panes)))
                     .empty();
     };
     CHECK_FALSE(hazard("3.3a", 1, 1));

@@ -42,11 +42,11 @@ TEST_CASE("Every built-in agent's transcript reads as the same conversation", "[
                 "user assistant user tool_use tool_result assistant user assistant! user assistant");
         CHECK(messages[0].text == "MOCK_HI first");
         CHECK(messages[1].text == "Mock answer 1.");
-        CHECK(contains(gist(messages[3]), "mock.txt"));
+        CHECK(gist(messages[3]).contains("mock.txt"));
         CHECK_FALSE(messages[3].call.empty());
         CHECK(messages[3].call == messages[4].call);
         CHECK_FALSE(messages[4].text.empty());
-        CHECK(contains(messages[7].text, "mock failure 400"));
+        CHECK(messages[7].text.contains("mock failure 400"));
         CHECK(messages[8].text == "MOCK_HI again\nsecond line");
         CHECK(format_time(messages[0].time).starts_with("2027-01-02T18:4"));
         CHECK(std::ranges::is_sorted(messages, {}, &Message::time));

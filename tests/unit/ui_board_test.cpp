@@ -1,7 +1,6 @@
-#include <fmt/format.h>
-
 #include "roost/ui/keymap.h"
 #include "roost/ui/places.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/util/unicode.h"
 #include "support/catch.h"
@@ -130,7 +129,7 @@ TEST_CASE("The cursor stays on its agent as rows move and takes a neighbour when
 TEST_CASE("A long list scrolls under its heading and a click selects the row it hits", "[ui]") {
     Scene scene;
     for (int number = 0; number < 500; ++number) {
-        scene.add(fmt::format("agent-{}", number), State::working);
+        scene.add(formatted("agent-{}", number), State::working);
     }
     scene.draw();
     scene.board.list.move(1000);
@@ -144,11 +143,11 @@ TEST_CASE("A long list scrolls under its heading and a click selects the row it 
 TEST_CASE("A group never looks empty as it scrolls out of sight", "[ui]") {
     Scene scene;
     for (int number = 0; number < 20; ++number) {
-        scene.add(fmt::format("agent-{}", number), number < 5 ? State::idle : State::working);
+        scene.add(formatted("agent-{}", number), number < 5 ? State::idle : State::working);
     }
     for (int step = 0; step < 20; ++step) {
         const Strings rows = split(scene.draw(60, 12), '\n');
-        CHECK((!contains(rows[2], "Ready for review") || contains(rows[3], "agent-")));
+        CHECK((!rows[2].contains("Ready for review") || rows[3].contains("agent-")));
         scene.board.list.move(1);
     }
 }

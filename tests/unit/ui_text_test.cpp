@@ -1,9 +1,8 @@
-#include <fmt/format.h>
-
 #include "roost/ui/characters.h"
 #include "roost/ui/coloured.h"
 #include "roost/ui/editor.h"
 #include "roost/ui/palette.h"
+#include "roost/util/format.h"
 #include "roost/util/text.h"
 #include "roost/util/unicode.h"
 #include "support/catch.h"
@@ -25,7 +24,7 @@ std::string text_of(const Line& line) {
 Strings names_of(const std::vector<Input>& inputs) {
     Strings names;
     for (const Input& input : inputs) {
-        names.push_back(input.kind >= Input::Kind::click ? fmt::format("mouse {} {}", input.at.x, input.at.y)
+        names.push_back(input.kind >= Input::Kind::click ? formatted("mouse {} {}", input.at.x, input.at.y)
                                                          : input.text);
     }
     return names;
@@ -65,9 +64,9 @@ TEST_CASE("Any styled text survives being written as escapes and parsed", "[ui]"
         for (int span = 0; span < 5; ++span) {
             const Style style{std::int16_t(random() % 256), std::int16_t(random() % 256), std::uint8_t(random() % 4)};
             line.push_back({"x" + one_line(test::hostile_text(random), 40), style});
-            bytes += fmt::format(
-                "\x1b[0{}{};38;5;{}m\x1b[48;5;{}m{}", (style.attributes & Style::bold) != 0 ? ";1" : "",
-                (style.attributes & Style::dim) != 0 ? ";2" : "", style.foreground, style.background, line.back().text);
+            bytes += formatted("\x1b[0{}{};38;5;{}m\x1b[48;5;{}m{}", (style.attributes & Style::bold) != 0 ? ";1" : "",
+                               (style.attributes & Style::dim) != 0 ? ";2" : "", style.foreground, style.background,
+                               line.back().text);
         }
         REQUIRE(parse_coloured(bytes) == Lines{line});
     }
@@ -76,8 +75,8 @@ TEST_CASE("Any styled text survives being written as escapes and parsed", "[ui]"
 TEST_CASE("No bytes put a control character or a bad colour on the grid", "[ui]") {
     std::mt19937 random(9);
     for (int round = 0; round < 1000; ++round) {
-        const std::string bytes = fmt::format("{}\x1b[{};{};{}m{}", test::hostile_text(random), 38 + random() % 3 * 10,
-                                              random() % 6, random(), test::hostile_text(random));
+        const std::string bytes = formatted("{}\x1b[{};{};{}m{}", test::hostile_text(random), 38 + random() % 3 * 10,
+                                            random() % 6, random(), test::hostile_text(random));
         Grid grid(1 + int(random() % 20), 8);
         grid.write_lines(grid.area(), fold(parse_coloured(bytes), grid.area().width));
         grid.write(grid.area().row(7), bytes);

@@ -16,8 +16,6 @@ std::string join(const Strings& pieces, std::string_view separator);
 std::string_view trim(std::string_view text);
 std::string to_lower(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
-bool contains(std::string_view text, std::string_view part);
-bool contains(const Strings& list, std::string_view item);
 void append(Strings& list, const Strings& more);
 
 /// The number, if the whole text is one.

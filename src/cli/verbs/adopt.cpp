@@ -1,25 +1,23 @@
 #include "roost/fleet/adopt.h"
 
-#include <fmt/format.h>
-
 #include "roost/cli/verb.h"
 #include "roost/util/console.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::adopt_verb {
 
 Exit run(const Arguments& arguments) {
     const std::string target = arguments.has("PATH|PANE") ? arguments.value("PATH|PANE") : ".";
     const std::string name = arguments.value("--name");
     if (target.starts_with('%') && parse_integer(target.substr(1))) {
         const store::AgentView agent = fleet::adopt_pane(target, name, arguments.value("--agent"));
-        terminal_console().note(fmt::format("Tracking {} in the pane {}.", agent.agent, target));
+        terminal_console().note(formatted("Tracking {} in the pane {}.", agent.agent, target));
         print_line(agent.id);
     } else {
         const store::Record record = fleet::adopt_tree(expand_home(target), name, arguments.value("--agent"));
-        terminal_console().note(fmt::format("{0} is the tree of {1}. `roost resume {1}` starts an agent there.",
-                                            show_path(record.tree->path), record.id));
+        terminal_console().note(formatted("{0} is the tree of {1}. `roost resume {1}` starts an agent there.",
+                                          show_path(record.tree->path), record.id));
         print_line(record.id);
     }
     return Exit::done;
@@ -39,5 +37,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"adopt", Topic::start, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::adopt_verb

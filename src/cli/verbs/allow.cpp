@@ -1,20 +1,18 @@
-#include <fmt/format.h>
-
 #include "roost/cli/verb.h"
 #include "roost/config/project.h"
 #include "roost/config/settings.h"
 #include "roost/fleet/lookup.h"
 #include "roost/git/repository.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::allow_verb {
 
 fs::path project_at(const std::string& given) {
     const fs::path dir = given.empty() ? fs::current_path() : expand_home(given);
     const auto repository = fs::is_directory(dir) ? git::find_repository(dir) : std::nullopt;
     if (!repository) {
-        throw Error(fmt::format("{} is not in a git repository", show_path(dir)), "Run `roost allow` in the project.");
+        throw Error(formatted("{} is not in a git repository", show_path(dir)), "Run `roost allow` in the project.");
     }
     return repository->project;
 }
@@ -22,7 +20,7 @@ fs::path project_at(const std::string& given) {
 void allow(const fs::path& project) {
     const config::ProjectFiles files = config::read_project_files(project);
     if (files.contents.empty()) {
-        throw Error(fmt::format("{} has no config.toml and no hooks to allow", show_path(project / ".roost")));
+        throw Error(formatted("{} has no config.toml and no hooks to allow", show_path(project / ".roost")));
     }
     config::allow(project, files);
     try {
@@ -46,7 +44,7 @@ Exit run(const Arguments& arguments) {
                !caller.empty() &&
                terminal_console().confirm("Allow the config and hooks in " + show_path(project / ".roost") + "?",
                                           false) != true) {
-        throw Error(fmt::format("the agent {} cannot allow a project's config by itself", caller),
+        throw Error(formatted("the agent {} cannot allow a project's config by itself", caller),
                     "Run `roost allow` in your own terminal.", Exit::blocked);
     } else {
         allow(project);
@@ -67,5 +65,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"allow", Topic::setup, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::allow_verb

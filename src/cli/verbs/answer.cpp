@@ -2,8 +2,7 @@
 #include "roost/fleet/lookup.h"
 #include "roost/fleet/turns.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::answer_verb {
 
 Exit run(const Arguments& arguments) {
     fleet::answer(fleet::resolve_id(arguments.value("ID")), join(arguments.values("CHOICE"), " "));
@@ -22,5 +21,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"answer", Topic::talk, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::answer_verb

@@ -2,8 +2,7 @@
 #include "roost/cli/verb.h"
 #include "roost/fleet/lookup.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::attach_verb {
 
 Exit run(const Arguments& arguments) {
     const std::map<std::string, fleet::Jump> jumps{{"--waiting", fleet::Jump::waiting},
@@ -33,5 +32,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"attach", Topic::watch, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::attach_verb

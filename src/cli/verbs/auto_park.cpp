@@ -1,8 +1,7 @@
 #include "roost/cli/verb.h"
 #include "roost/fleet/parking.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::auto_park_verb {
 
 Exit run(const Arguments& arguments) {
     fleet::park_automatically(arguments.values("ID"));
@@ -12,5 +11,4 @@ Exit run(const Arguments& arguments) {
 const RegisteredVerb registered({"auto-park", Topic::internal,
                                  [] { return Verb{.parameters = {{"[ID...]"}}, .run = run}; }});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::auto_park_verb

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "roost/cli/verb.h"
 #include "roost/fleet/lookup.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::checkpoints_verb {
 
 using store::Checkpoint;
 
@@ -32,7 +30,7 @@ Cell label(const Checkpoint& checkpoint) {
         return {"(the start)", Colour::dim};
     }
     if (checkpoint.rewound_to) {
-        return {fmt::format("(before the rewind to {})", *checkpoint.rewound_to), Colour::dim};
+        return {formatted("(before the rewind to {})", *checkpoint.rewound_to), Colour::dim};
     }
     if (checkpoint.prompt.empty()) {
         return {checkpoint.kind == "end" ? "(its process ended)" : "(no prompt is known)", Colour::dim};
@@ -49,9 +47,9 @@ std::string table_of(const std::vector<Checkpoint>& checkpoints) {
         const std::size_t skipped = checkpoint.skipped.size();
         rows.push_back({{std::to_string(checkpoint.turn), Colour::bold},
                         {format_age(now() - checkpoint.time)},
-                        {std::to_string(checkpoint.files) + (skipped > 0 ? fmt::format(" ({} skipped)", skipped) : "")},
-                        {fmt::format("+{}", checkpoint.added), Colour::green},
-                        {fmt::format("-{}", checkpoint.removed), Colour::red},
+                        {std::to_string(checkpoint.files) + (skipped > 0 ? formatted(" ({} skipped)", skipped) : "")},
+                        {formatted("+{}", checkpoint.added), Colour::green},
+                        {formatted("-{}", checkpoint.removed), Colour::red},
                         label(checkpoint)});
     }
     return format_table(rows);
@@ -82,5 +80,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"checkpoints", Topic::review, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::checkpoints_verb

@@ -1,7 +1,6 @@
 #include "roost/cli/removing.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::clear_verb {
 
 Exit run(const Arguments& arguments) {
     return plan_and_remove(fleet::RemovalRequest::Kind::clear, arguments);
@@ -19,5 +18,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"clear", Topic::finish, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::clear_verb

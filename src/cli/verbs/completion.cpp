@@ -3,8 +3,7 @@
 #include "roost/util/embedded.h"
 #include "roost/util/unicode.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::completion_verb {
 
 Exit print_script(const Arguments& arguments) {
     print(embedded_files().at("completions/roost." + arguments.value("SHELL")));
@@ -38,5 +37,4 @@ Verb describe_complete() {
 const RegisteredVerb registered({"completion", Topic::setup, describe});
 const RegisteredVerb registered_complete({"complete", Topic::internal, describe_complete});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::completion_verb

@@ -2,17 +2,15 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "roost/cli/selection.h"
 #include "roost/cli/verb.h"
 #include "roost/fleet/lookup.h"
 #include "roost/ipc/client.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/util/unicode.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::conflicts_verb {
 
 Strings chosen_agents(const Arguments& arguments) {
     Strings named;
@@ -20,7 +18,7 @@ Strings chosen_agents(const Arguments& arguments) {
     const fleet::Filter filter = filter_of(arguments).value_or(fleet::Filter{});
     Strings ids;
     for (const store::AgentView& agent : fleet::filter_agents(ipc::list_agents(), filter)) {
-        if (agent.host.empty() && (named.empty() || contains(named, agent.id))) {
+        if (agent.host.empty() && (named.empty() || std::ranges::contains(named, agent.id))) {
             ids.push_back(agent.id);
         }
     }
@@ -35,9 +33,9 @@ Json to_row(const fleet::Conflict& conflict) {
 }
 
 void print_conflict(const fleet::Conflict& conflict) {
-    print(fmt::format("{} and {} clash in {}\n", paint(conflict.first, Colour::bold),
-                      paint(printable(conflict.second), conflict.with_main ? Colour::yellow : Colour::bold),
-                      count_of(conflict.files.size(), "file")));
+    print(formatted("{} and {} clash in {}\n", paint(conflict.first, Colour::bold),
+                    paint(printable(conflict.second), conflict.with_main ? Colour::yellow : Colour::bold),
+                    count_of(conflict.files.size(), "file")));
     for (const std::string& file : conflict.files) {
         print_line("  " + file);
     }
@@ -72,5 +70,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"conflicts", Topic::review, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::conflicts_verb

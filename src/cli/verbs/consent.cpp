@@ -2,8 +2,7 @@
 
 #include "roost/cli/verb.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::consent_verb {
 
 Exit run(const Arguments& arguments) {
     fleet::show_question(arguments.value("FILE"));
@@ -16,5 +15,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"consent", Topic::internal, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::consent_verb

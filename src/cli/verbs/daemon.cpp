@@ -1,13 +1,11 @@
-#include <fmt/format.h>
-
-#include "roost/cli/verb.h"
 #include "roost/daemon/daemon.h"
+#include "roost/cli/verb.h"
 #include "roost/ipc/client.h"
 #include "roost/util/console.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::daemon_verb {
 
 Exit run(const Arguments& arguments) {
     if (arguments.value("ACTION") == "stop") {
@@ -21,13 +19,13 @@ Exit run(const Arguments& arguments) {
         print_json(about);
         return Exit::done;
     }
-    print_line(fmt::format("pid {}", about.at("pid").get<int>()));
+    print_line(formatted("pid {}", about.at("pid").get<int>()));
     if (about.at("servers").empty()) {
         print_line("No tmux server has a live agent.");
     }
     for (const Json& server : about.at("servers")) {
-        print_line(fmt::format("{}: {} carrier, because {}", string_at(server, "socket"), string_at(server, "carrier"),
-                               string_at(server, "reason")));
+        print_line(formatted("{}: {} carrier, because {}", string_at(server, "socket"), string_at(server, "carrier"),
+                             string_at(server, "reason")));
     }
     return Exit::done;
 }
@@ -42,5 +40,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"daemon", Topic::setup, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::daemon_verb

@@ -3,8 +3,7 @@
 #include "roost/cli/verb.h"
 #include "roost/util/paths.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::dashboard_verb {
 
 Exit run(const Arguments& arguments) {
     std::error_code gone; // as when the shell still stands in a tree that was swept
@@ -28,5 +27,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"dashboard", Topic::watch, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::dashboard_verb

@@ -2,15 +2,13 @@
 
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/cli/patch_view.h"
 #include "roost/cli/verb.h"
 #include "roost/fleet/lookup.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::diff_verb {
 
 Json stat_to_json(const git::Changes& changes) {
     Json rows = Json::array();
@@ -29,13 +27,13 @@ void print_stat(const git::Changes& changes) {
     std::vector<std::vector<Cell>> rows;
     for (const git::Change& change : changes) {
         rows.push_back({{std::string(change.kind()), Colour::dim},
-                        {change.binary ? "binary" : fmt::format("+{}", change.added), Colour::green},
-                        {change.binary ? "" : fmt::format("-{}", change.removed), Colour::red},
+                        {change.binary ? "binary" : formatted("+{}", change.added), Colour::green},
+                        {change.binary ? "" : formatted("-{}", change.removed), Colour::red},
                         {change.renamed() ? change.before.path + " -> " + change.after.path : change.path()}});
     }
     const git::LineCounts lines = git::total_lines(changes);
     print(format_table(rows));
-    print_line(fmt::format("{} changed, +{} -{}", count_of(changes.size(), "file"), lines.added, lines.removed));
+    print_line(formatted("{} changed, +{} -{}", count_of(changes.size(), "file"), lines.added, lines.removed));
 }
 
 void show(const std::string& id, const std::string& patch) {
@@ -85,5 +83,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"diff", Topic::review, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::diff_verb

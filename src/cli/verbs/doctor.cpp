@@ -1,15 +1,13 @@
 #include <array>
 
-#include <fmt/format.h>
-
 #include "roost/cli/verb.h"
 #include "roost/fleet/doctor.h"
 #include "roost/util/console.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/util/unicode.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::doctor_verb {
 
 using Level = fleet::Finding::Level;
 
@@ -31,10 +29,10 @@ void show(const std::vector<fleet::Finding>& findings) {
     }
     for (const fleet::Finding& finding : findings) {
         const Look look = look_of(finding.level);
-        print(paint(fmt::format("{:<8}", look.name), look.colour));
-        print_line(fmt::format(" {:<{}}  {}", finding.check, width, finding.detail));
+        print(paint(formatted("{:<8}", look.name), look.colour));
+        print_line(formatted(" {:<{}}  {}", finding.check, width, finding.detail));
         if (!finding.fix.empty()) {
-            print(paint(fmt::format("{:<{}}{}", "", width + 11, printable(finding.fix)), Colour::dim) + "\n");
+            print(paint(formatted("{:<{}}{}", "", width + 11, printable(finding.fix)), Colour::dim) + "\n");
         }
     }
 }
@@ -71,5 +69,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"doctor", Topic::setup, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::doctor_verb

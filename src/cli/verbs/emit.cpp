@@ -1,19 +1,17 @@
-#include <fmt/format.h>
-
 #include "roost/cli/verb.h"
 #include "roost/fleet/lookup.h"
 #include "roost/ipc/client.h"
 #include "roost/store/events.h"
+#include "roost/util/format.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::emit_verb {
 
 constexpr std::size_t max_event_name = 100;
 
 Exit run(const Arguments& arguments) {
     const std::string name = arguments.value("EVENT");
     if (name.empty() || name.size() > max_event_name) {
-        throw Error(fmt::format("an event's name takes 1 to {} characters", max_event_name), "", Exit::usage);
+        throw Error(formatted("an event's name takes 1 to {} characters", max_event_name), "", Exit::usage);
     }
     const std::string id = fleet::resolve_id(arguments.value("--id"));
     store::append_event(id, {.name = name, .source = "emit", .text = arguments.text_or_file("--text", true)});
@@ -36,5 +34,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"emit", Topic::talk, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::emit_verb

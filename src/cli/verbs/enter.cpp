@@ -9,8 +9,7 @@
 #include "roost/util/json.h"
 #include "roost/util/process.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::enter_verb {
 
 Strings decode(const Json& orders, const char* name) {
     return split(from_hex(string_at(orders, name)), '\0');
@@ -65,5 +64,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"enter", Topic::internal, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::enter_verb

@@ -1,16 +1,14 @@
 #include <poll.h>
 
-#include <fmt/format.h>
-
 #include "roost/cli/verb.h"
 #include "roost/fleet/lookup.h"
 #include "roost/store/event_feed.h"
 #include "roost/store/session_log.h"
+#include "roost/util/format.h"
 #include "roost/util/local_time.h"
 #include "roost/util/unicode.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::events_verb {
 
 void print_as_json(const std::vector<store::AgentEvent>& events) {
     for (const auto& [id, event] : events) {
@@ -27,9 +25,9 @@ void print_as_text(const std::vector<store::AgentEvent>& events, std::size_t& id
     }
     for (const auto& [id, event] : events) {
         const std::string what =
-            fmt::format("{:<5}  {:<8}  {}", one_line(event.source, 20), one_line(event.name, 80), event_detail(event));
-        print(fmt::format("{}  {}  {}\n", paint(format_local_time(event.time), Colour::dim),
-                          paint(fmt::format("{:<{}}", id, id_width), Colour::cyan), trim(what)));
+            formatted("{:<5}  {:<8}  {}", one_line(event.source, 20), one_line(event.name, 80), event_detail(event));
+        print(formatted("{}  {}  {}\n", paint(format_local_time(event.time), Colour::dim),
+                        paint(formatted("{:<{}}", id, id_width), Colour::cyan), trim(what)));
     }
 }
 
@@ -68,5 +66,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"events", Topic::watch, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::events_verb

@@ -1,8 +1,7 @@
 #include "roost/cli/verb.h"
 #include "roost/fleet/records.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::expire_records_verb {
 
 Exit run(const Arguments& /*given*/) {
     fleet::expire_records(terminal_console());
@@ -15,5 +14,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"expire-records", Topic::internal, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::expire_records_verb

@@ -4,8 +4,7 @@
 #include "roost/fleet/lookup.h"
 #include "roost/util/json.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::fork_verb {
 
 Exit run(const Arguments& arguments) {
     const store::AgentView copy = fleet::fork({.source = fleet::resolve_id(arguments.value("ID")),
@@ -37,5 +36,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"fork", Topic::start, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::fork_verb

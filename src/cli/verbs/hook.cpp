@@ -8,8 +8,7 @@
 #include "roost/ipc/client.h"
 #include "roost/util/environment.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::hook_verb {
 
 constexpr std::size_t largest_payload = 64 << 20;
 constexpr unsigned seconds_allowed = 3;
@@ -50,5 +49,4 @@ const RegisteredVerb hook({"hook", Topic::internal, [] { return Verb{.run = run_
 const RegisteredVerb finder({"find-conversation", Topic::internal,
                              [] { return Verb{.parameters = {{"ID"}}, .run = find_conversation}; }});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::hook_verb

@@ -7,8 +7,7 @@
 #include "roost/tmux/control.h"
 #include "roost/util/login.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::internal_verb {
 
 Verb serve() {
     return {.run = [](const Arguments& /*arguments*/) {
@@ -53,5 +52,4 @@ const RegisteredVerb hold_verb({"hold", Topic::internal, hold});
 const RegisteredVerb sink_verb({"sink", Topic::internal, sink});
 const RegisteredVerb environment_verb({"environment", Topic::internal, environment});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::internal_verb

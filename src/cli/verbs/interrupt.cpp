@@ -2,8 +2,7 @@
 #include "roost/fleet/lookup.h"
 #include "roost/fleet/turns.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::interrupt_verb {
 
 Exit run(const Arguments& arguments) {
     const std::string id = fleet::resolve_id(arguments.value("ID"));
@@ -23,5 +22,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"interrupt", Topic::talk, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::interrupt_verb

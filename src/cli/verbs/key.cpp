@@ -4,8 +4,6 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/cli/dispatch.h"
 #include "roost/cli/verb.h"
 #include "roost/fleet/attach.h"
@@ -15,12 +13,12 @@
 #include "roost/ipc/client.h"
 #include "roost/tmux/commands.h"
 #include "roost/ui/prompt.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/util/login.h"
 #include "roost/util/paths.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::key_verb {
 
 /// Whatever a popup says would vanish with it, so the last warning goes into the closing message.
 class KeyConsole : public Console {
@@ -62,7 +60,7 @@ std::string start_agent(const fleet::Viewer& viewer, Console& console) {
         }
         const fs::path kept = make_private_dir(state_dir()) / "last-task";
         write_file(kept, *task);
-        throw Error(error.what(), fmt::format("{} Your task is in {}.", error.hint(), show_path(kept)));
+        throw Error(error.what(), formatted("{} Your task is in {}.", error.hint(), show_path(kept)));
     }
 }
 
@@ -89,7 +87,7 @@ std::string act(const std::string& action, const fleet::Viewer& viewer, Console&
         } else {
             action == "kill" ? fleet::kill(id) : fleet::park(id);
         }
-        return fmt::format("{}ed {}", action, id);
+        return formatted("{}ed {}", action, id);
     }
     if (action == "park-idle") {
         return "parked " + count_of(fleet::park_idle(console).size(), "agent");
@@ -113,7 +111,7 @@ Exit run(const Arguments& arguments) {
     try {
         message = act(arguments.value("ACTION"), viewer, console);
     } catch (const Error& error) {
-        message = error.hint().empty() ? error.what() : fmt::format("{}. {}", error.what(), error.hint());
+        message = error.hint().empty() ? error.what() : formatted("{}. {}", error.what(), error.hint());
         delay = 10s;
     } catch (const std::exception& error) {
         message = error.what();
@@ -142,5 +140,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"key", Topic::internal, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::key_verb

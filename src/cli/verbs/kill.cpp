@@ -1,17 +1,15 @@
-#include <fmt/format.h>
-
 #include "roost/cli/selection.h"
 #include "roost/fleet/lifecycle.h"
+#include "roost/util/format.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::kill_verb {
 
 Exit run(const Arguments& arguments) {
     for (const std::string& id : ids_or_caller(arguments)) {
         terminal_console().progress("ending " + id);
         const store::AgentView agent = fleet::kill(id);
-        terminal_console().note(fmt::format("{} is {}; its files{} and record stay.", id, store::name_of(agent.state),
-                                            agent.branch.empty() ? "" : ", branch"));
+        terminal_console().note(formatted("{} is {}; its files{} and record stay.", id, store::name_of(agent.state),
+                                          agent.branch.empty() ? "" : ", branch"));
     }
     return Exit::done;
 }
@@ -27,5 +25,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"kill", Topic::finish, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::kill_verb

@@ -2,15 +2,13 @@
 
 #include <array>
 
-#include <fmt/format.h>
-
 #include "roost/cli/verb.h"
 #include "roost/fleet/lookup.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/util/unicode.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::land_verb {
 
 using fleet::Landing;
 
@@ -43,8 +41,8 @@ Json to_row(const Landing& landing) {
 
 void print_landing(const Landing& landing) {
     const Wording& wording = wording_of(landing);
-    print(fmt::format("{} {}: {}{}\n", paint(landing.id, Colour::bold), paint(wording.phrase, wording.colour),
-                      printable(landing.reason), landing.swept ? "; swept" : ""));
+    print(formatted("{} {}: {}{}\n", paint(landing.id, Colour::bold), paint(wording.phrase, wording.colour),
+                    printable(landing.reason), landing.swept ? "; swept" : ""));
     for (const std::string& line : split(landing.hint, '\n')) {
         print_line("  " + line);
     }
@@ -60,7 +58,7 @@ fleet::LandRequest request_from(const Arguments& arguments) {
                                .with_base = arguments.has("--with-base"),
                                .dry_run = arguments.has("--dry-run")};
     for (const std::string& given : arguments.values("ID")) {
-        if (std::string id = fleet::resolve_id(given); !contains(request.ids, id)) {
+        if (std::string id = fleet::resolve_id(given); !std::ranges::contains(request.ids, id)) {
             request.ids.push_back(std::move(id));
         }
     }
@@ -111,5 +109,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"land", Topic::finish, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::land_verb

@@ -1,16 +1,14 @@
-#include <fmt/format.h>
-
 #include "roost/cli/verb.h"
 #include "roost/fleet/lookup.h"
 #include "roost/fleet/records.h"
 #include "roost/store/conversation.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/util/local_time.h"
 #include "roost/util/pager.h"
 #include "roost/util/unicode.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::logs_verb {
 
 using store::Message;
 using Role = Message::Role;
@@ -34,12 +32,12 @@ std::string show_tool(const Message& message, bool full) {
         const std::string tool = one_line(message.tool, 40);
         const std::string input =
             full ? printable(message.text) : one_line(gist(message), width - 4 - display_width(tool));
-        return fmt::format("  {} {}\n", paint(tool, Colour::yellow), input);
+        return formatted("  {} {}\n", paint(tool, Colour::yellow), input);
     }
     const std::string_view text = trim(message.text);
     const std::size_t more = std::ranges::count(text, '\n');
     const std::string brief = one_line(text.substr(0, text.find('\n')), width - 24) +
-                              (more > 0 ? fmt::format(" (+{})", count_of(more, "line")) : "");
+                              (more > 0 ? formatted(" (+{})", count_of(more, "line")) : "");
     return block(full ? text : brief, "    ", message.error ? Colour::red : Colour::dim);
 }
 
@@ -99,5 +97,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"logs", Topic::watch, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::logs_verb

@@ -4,8 +4,7 @@
 #include "roost/store/table.h"
 #include "roost/util/json.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::ls_verb {
 
 Json with_warnings_shown(Json reply) {
     for (const Json& problem : reply.at("damaged")) {
@@ -65,5 +64,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"ls", Topic::watch, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::ls_verb

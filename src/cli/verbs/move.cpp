@@ -1,13 +1,11 @@
 #include "roost/fleet/move.h"
 
-#include <fmt/format.h>
-
 #include "roost/cli/verb.h"
 #include "roost/fleet/lookup.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::move_verb {
 
 Exit run(const Arguments& arguments) {
     if (arguments.value("--to").empty()) {
@@ -15,8 +13,8 @@ Exit run(const Arguments& arguments) {
     }
     const std::string id = fleet::resolve_id(arguments.value("ID"));
     const auto moved = fleet::move(id, arguments.value("--to"), arguments.has("--wait"), terminal_console());
-    terminal_console().note(moved ? fmt::format("{} goes on in {}.", id, show_path(moved->dir))
-                                  : fmt::format("{} moves as soon as this turn ends. End it now.", id));
+    terminal_console().note(moved ? formatted("{} goes on in {}.", id, show_path(moved->dir))
+                                  : formatted("{} moves as soon as this turn ends. End it now.", id));
     return Exit::done;
 }
 
@@ -35,5 +33,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"move", Topic::talk, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::move_verb

@@ -1,19 +1,17 @@
-#include <fmt/format.h>
-
 #include "roost/cli/verb.h"
 #include "roost/fleet/attach.h"
 #include "roost/fleet/start.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/util/paths.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::new_verb {
 
 /// An empty value is usually an unset shell variable, and must not pass for a flag that was left out.
 void refuse_empty_values(const Arguments& arguments) {
     for (const char* name : {"--name", "--agent", "--dir", "--base", "--branch"}) {
         if (arguments.has(name) && arguments.value(name).empty()) {
-            throw Error(fmt::format("{} needs a value", name), "", Exit::usage);
+            throw Error(formatted("{} needs a value", name), "", Exit::usage);
         }
     }
     if (arguments.count("--pr", 1) == 0) {
@@ -77,5 +75,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"new", Topic::start, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::new_verb

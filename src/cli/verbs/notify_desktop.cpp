@@ -1,8 +1,7 @@
 #include "roost/cli/verb.h"
 #include "roost/util/process.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::notify_desktop_verb {
 
 Exit run(const Arguments& /*arguments*/) {
     // Notification daemons read the body as markup.
@@ -12,5 +11,4 @@ Exit run(const Arguments& /*arguments*/) {
 
 const RegisteredVerb registered({"notify-desktop", Topic::internal, [] { return Verb{.run = run}; }});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::notify_desktop_verb

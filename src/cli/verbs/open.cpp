@@ -5,8 +5,7 @@
 #include "roost/ipc/client.h"
 #include "roost/util/json.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::open_verb {
 
 Exit run(const Arguments& arguments) {
     const std::string id =
@@ -35,5 +34,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"open", Topic::start, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::open_verb

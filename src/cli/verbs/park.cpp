@@ -1,22 +1,20 @@
-#include <fmt/format.h>
-
 #include "roost/cli/selection.h"
 #include "roost/fleet/lifecycle.h"
+#include "roost/util/format.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::park_verb {
 
 Exit run(const Arguments& arguments) {
     arguments.at_most_one_of({"ID", "--idle"});
     Console& console = terminal_console();
     if (arguments.has("--idle")) {
         const Strings parked = fleet::park_idle(console);
-        console.note(parked.empty() ? "No agent was parked." : fmt::format("Parked {}.", join(parked, ", ")));
+        console.note(parked.empty() ? "No agent was parked." : formatted("Parked {}.", join(parked, ", ")));
         return Exit::done;
     }
     for (const std::string& id : ids_or_caller(arguments)) {
         console.progress("parking " + id);
-        console.note(fmt::format("Parked {}.", fleet::park(id).id));
+        console.note(formatted("Parked {}.", fleet::park(id).id));
     }
     return Exit::done;
 }
@@ -32,5 +30,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"park", Topic::talk, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::park_verb

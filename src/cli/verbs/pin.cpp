@@ -1,8 +1,7 @@
 #include "roost/cli/selection.h"
 #include "roost/fleet/lifecycle.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::pin_verb {
 
 template <bool pinned>
 Exit run(const Arguments& arguments) {
@@ -30,5 +29,4 @@ Verb unpin() {
 const RegisteredVerb pin_verb({"pin", Topic::talk, pin});
 const RegisteredVerb unpin_verb({"unpin", Topic::talk, unpin});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::pin_verb

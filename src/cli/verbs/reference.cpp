@@ -2,8 +2,7 @@
 
 #include "roost/cli/verb.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::reference_verb {
 
 Exit run(const Arguments& arguments) {
     const std::string page = arguments.value("PAGE");
@@ -17,5 +16,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"reference", Topic::internal, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::reference_verb

@@ -1,8 +1,7 @@
 #include "roost/cli/verb.h"
 #include "roost/fleet/records.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::refresh_records_verb {
 
 Exit run(const Arguments& given) {
     return fleet::refresh_records(given.values("ID"), terminal_console()) ? Exit::done : Exit::failed;
@@ -14,5 +13,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"refresh-records", Topic::internal, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::refresh_records_verb

@@ -4,8 +4,7 @@
 #include "roost/util/files.h"
 #include "roost/util/json.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::refresh_requests_verb {
 
 /// Takes the ids and credentials on stdin, where no other process can see them. Prints the ids that changed.
 Exit run(const Arguments&) {
@@ -27,5 +26,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"refresh-requests", Topic::internal, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::refresh_requests_verb

@@ -1,23 +1,21 @@
 // The verbs that carry a command from one machine to another.
 
-#include <fmt/format.h>
-
 #include "roost/cli/dispatch.h"
 #include "roost/cli/verb.h"
 #include "roost/fleet/remote.h"
 #include "roost/remote/relay.h"
+#include "roost/util/format.h"
 #include "roost/util/login.h"
 #include "roost/util/paths.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::remote_link_verb {
 
 /// ssh runs a command without the start-up files in which people put their agent's PATH and keys.
 void add_login_environment() {
     Environment environment = current_environment();
     for (const auto& [name, value] : login_environment()) {
         if (name == "PATH") {
-            environment[name] = value + (contains(value, env("PATH")) ? "" : ":" + env("PATH"));
+            environment[name] = value + (value.contains(env("PATH")) ? "" : ":" + env("PATH"));
         } else if (!name.starts_with("XDG_") && !name.starts_with("TMUX")) { // every verb must find the same fleet
             environment.try_emplace(name, value);
         }
@@ -29,9 +27,9 @@ int run_call(const remote::Call& call) {
     const std::string verb = call.words.empty() ? "" : call.words[0];
     std::error_code missing;
     fs::current_path(home_dir() / call.folder, missing);
-    if (contains(Strings{"new", "open", "sub", "run", "fork", "resume", "send", "attach", "move", "rewind", "land",
-                         "doctor"},
-                 verb)) {
+    if (std::ranges::contains(Strings{"new", "open", "sub", "run", "fork", "resume", "send", "attach", "move", "rewind",
+                                      "land", "doctor"},
+                              verb)) {
         add_login_environment();
     }
     if (call.output_is_terminal || call.errors_are_terminal) {
@@ -65,7 +63,7 @@ Exit take_terminal(const Arguments& arguments) {
 Exit keep_window(const Arguments& arguments) {
     const fleet::RemoteId agent = fleet::split_remote_id(arguments.value("AGENT")).value();
     const remote::Host host = remote::find_host(config::load_settings(), agent.host);
-    const std::string question = fmt::format("Connect to {} again?", arguments.value("AGENT"));
+    const std::string question = formatted("Connect to {} again?", arguments.value("AGENT"));
     while (fleet::run_in_terminal(host, {"attach", agent.id}) != 0 &&
            terminal_console().confirm(question, true).value_or(false)) {
     }
@@ -88,5 +86,4 @@ const RegisteredVerb registered_link({"remote-link", Topic::internal, link_verb}
 const RegisteredVerb registered_terminal({"remote-terminal", Topic::internal, terminal_verb});
 const RegisteredVerb registered_window({"remote-window", Topic::internal, window_verb});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::remote_link_verb

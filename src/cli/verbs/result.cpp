@@ -1,8 +1,7 @@
 #include "roost/cli/answer.h"
 #include "roost/fleet/lookup.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::result_verb {
 
 Exit run(const Arguments& arguments) {
     return print_result(fleet::resolve_id(arguments.value("ID")), arguments.duration("--timeout"),
@@ -21,5 +20,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"result", Topic::talk, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::result_verb

@@ -1,11 +1,9 @@
-#include <fmt/format.h>
-
 #include "roost/cli/verb.h"
 #include "roost/fleet/lifecycle.h"
 #include "roost/fleet/lookup.h"
+#include "roost/util/format.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::resume_verb {
 
 Exit run(const Arguments& arguments) {
     arguments.at_most_one_of({"ID", "--all"});
@@ -16,7 +14,7 @@ Exit run(const Arguments& arguments) {
             : Strings{
                   fleet::resume(fleet::resolve_id(arguments.value("ID")), arguments.text_or_file("TEXT"), console).id};
     console.note(resumed.empty() ? "No agent was lost with a tmux server."
-                                 : fmt::format("Running: {}.", join(resumed, ", ")));
+                                 : formatted("Running: {}.", join(resumed, ", ")));
     return Exit::done;
 }
 
@@ -33,5 +31,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"resume", Topic::talk, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::resume_verb

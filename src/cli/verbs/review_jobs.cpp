@@ -6,8 +6,7 @@
 #include "roost/git/objects.h"
 #include "roost/workspace/fetch.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::review_jobs_verb {
 
 constexpr Duration survey_budget = 1s;
 
@@ -49,9 +48,8 @@ Exit fetch_project(const Arguments& given) {
     return Exit::done;
 }
 
-const RegisteredVerb pause_job({"review-pause", Topic::internal, [] {
-                                    return Verb{.parameters = {{"ID"}, {"TIME"}, {"CAUSE"}}, .run = review_pause};
-                                }});
+const RegisteredVerb pause_job({"review-pause", Topic::internal,
+                                [] { return Verb{.parameters = {{"ID"}, {"TIME"}, {"CAUSE"}}, .run = review_pause}; }});
 const RegisteredVerb survey_job({"survey-trees", Topic::internal,
                                  [] { return Verb{.parameters = {{"--stalest"}}, .run = survey_trees}; }});
 const RegisteredVerb refresh_job({"refresh-insights", Topic::internal,
@@ -59,5 +57,4 @@ const RegisteredVerb refresh_job({"refresh-insights", Topic::internal,
 const RegisteredVerb fetch_job({"fetch-project", Topic::internal,
                                 [] { return Verb{.parameters = {{"GIT_DIR"}}, .run = fetch_project}; }});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::review_jobs_verb

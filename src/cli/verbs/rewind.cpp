@@ -1,12 +1,10 @@
-#include <fmt/format.h>
-
 #include "roost/cli/verb.h"
 #include "roost/fleet/checkpoints.h"
 #include "roost/fleet/lookup.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::rewind_verb {
 
 Exit run(const Arguments& arguments) {
     const std::int64_t turn = arguments.count("TURN");
@@ -20,11 +18,11 @@ Exit run(const Arguments& arguments) {
                     {"conversation", rewound.conversation}});
         return Exit::done;
     }
-    print_line(fmt::format("Rewound {} to checkpoint {}: {} changed.\n{}", id, turn, count_of(rewound.files, "file"),
-                           rewound.conversation ? "Its conversation went back too."
-                                                : "It will be told with the next turn that roost sends."));
+    print_line(formatted("Rewound {} to checkpoint {}: {} changed.\n{}", id, turn, count_of(rewound.files, "file"),
+                         rewound.conversation ? "Its conversation went back too."
+                                              : "It will be told with the next turn that roost sends."));
     std::fflush(stdout);
-    terminal_console().note(fmt::format("To take this back: roost rewind {} {}", id, rewound.saved));
+    terminal_console().note(formatted("To take this back: roost rewind {} {}", id, rewound.saved));
     return Exit::done;
 }
 
@@ -43,5 +41,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"rewind", Topic::review, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::rewind_verb

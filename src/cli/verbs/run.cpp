@@ -1,13 +1,11 @@
-#include <fmt/format.h>
-
 #include "roost/cli/verb.h"
 #include "roost/fleet/batch.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/util/paths.h"
 #include "roost/util/unicode.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::run_verb {
 
 constexpr std::int64_t default_jobs = 8;
 
@@ -43,8 +41,8 @@ void print_outcome(const fleet::TaskOutcome& outcome) {
     }
     if (!outcome.patch.empty()) {
         const git::LineCounts lines = git::total_lines(outcome.changes);
-        print_line(fmt::format("{} changed, +{} -{}: {}", count_of(outcome.changes.size(), "file"), lines.added,
-                               lines.removed, show_path(outcome.patch)));
+        print_line(formatted("{} changed, +{} -{}: {}", count_of(outcome.changes.size(), "file"), lines.added,
+                             lines.removed, show_path(outcome.patch)));
     }
     print("\n");
     std::fflush(stdout);
@@ -113,5 +111,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"run", Topic::start, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::run_verb

@@ -2,8 +2,7 @@
 #include "roost/fleet/hooks.h"
 #include "roost/store/hook_queue.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::run_hooks_verb {
 
 Exit run_one(const Arguments& given) {
     fleet::run_background_hooks({given.value("EVENT"), given.value("ID"), given.value("TIME"), given.value("DETAILS")});
@@ -26,5 +25,4 @@ Verb describe_queued() {
 const RegisteredVerb one({"run-hooks", Topic::internal, describe_one});
 const RegisteredVerb queued({"run-queued-hooks", Topic::internal, describe_queued});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::run_hooks_verb

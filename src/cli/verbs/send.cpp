@@ -2,8 +2,7 @@
 #include "roost/fleet/lookup.h"
 #include "roost/fleet/turns.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::send_verb {
 
 Exit run(const Arguments& arguments) {
     const std::string text = arguments.text_or_file("TEXT");
@@ -25,5 +24,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"send", Topic::talk, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::send_verb

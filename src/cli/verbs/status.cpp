@@ -1,23 +1,21 @@
-#include <fmt/format.h>
-
 #include "roost/cli/selection.h"
 #include "roost/forge/forge.h"
 #include "roost/ipc/client.h"
 #include "roost/store/table.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 #include "roost/util/paths.h"
 #include "roost/util/unicode.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::status_verb {
 
 std::string describe_changes(const store::Insights& insights) {
     Strings parts;
     if (insights.added != 0 || insights.removed != 0) {
-        parts.push_back(fmt::format("+{} -{}", insights.added, insights.removed));
+        parts.push_back(formatted("+{} -{}", insights.added, insights.removed));
     }
     if (insights.ahead != 0 || insights.behind != 0) {
-        parts.push_back(fmt::format("{} ahead, {} behind", count_of(insights.ahead, "commit"), insights.behind));
+        parts.push_back(formatted("{} ahead, {} behind", count_of(insights.ahead, "commit"), insights.behind));
     }
     if (insights.dirty) {
         parts.emplace_back("uncommitted work");
@@ -28,17 +26,17 @@ std::string describe_changes(const store::Insights& insights) {
 void show(const store::AgentView& agent) {
     const auto row = [](std::string_view label, std::string_view text, Colour colour = Colour::plain) {
         for (const std::string& line : split(printable(trim(text)), '\n')) {
-            print(fmt::format("{} {}\n", paint(fmt::format("{:<12}", std::exchange(label, "")), Colour::dim),
-                              paint(line, colour)));
+            print(formatted("{} {}\n", paint(formatted("{:<12}", std::exchange(label, "")), Colour::dim),
+                            paint(line, colour)));
         }
     };
     row("id", agent.id + (agent.pinned ? " (pinned)" : "") + (agent.managed ? "" : " (unmanaged)"), Colour::bold);
     row("state",
-        fmt::format("{} for {}: {}", store::name_of(agent.state), format_age(now() - agent.since), agent.evidence),
+        formatted("{} for {}: {}", store::name_of(agent.state), format_age(now() - agent.since), agent.evidence),
         store::colour_of(agent.state));
     row("question", agent.question, Colour::yellow);
     for (std::size_t index = 0; index < agent.choices.size(); ++index) {
-        row(index == 0 ? "choices" : "", fmt::format("{}. {}", index + 1, agent.choices[index]));
+        row(index == 0 ? "choices" : "", formatted("{}. {}", index + 1, agent.choices[index]));
     }
     row("error", agent.error, Colour::red);
     row("note", agent.caveat);
@@ -52,7 +50,7 @@ void show(const store::AgentView& agent) {
     row("changes", describe_changes(agent.insights));
     row("clashes with", join(agent.insights.conflicts, ", "), Colour::red);
     for (const store::RequestInsight& request : agent.insights.requests) {
-        row("request", fmt::format("#{} {} {}", request.number, request.standing, request.url));
+        row("request", formatted("#{} {} {}", request.number, request.standing, request.url));
     }
     row("port", agent.port == 0 ? "" : std::to_string(agent.port));
     row("pane", agent.pane);
@@ -78,8 +76,8 @@ Exit run(const Arguments& arguments) {
     } else {
         const store::AgentView agent = ipc::get_agent(fleet::resolve_id(arguments.value("ID")));
         if (filter && fleet::filter_agents({agent}, *filter).empty()) {
-            throw Error(fmt::format("{} does not match: it runs in {}", agent.id, show_path(agent.dir)),
-                        fmt::format("See it with `roost status {}`.", agent.id));
+            throw Error(formatted("{} does not match: it runs in {}", agent.id, show_path(agent.dir)),
+                        formatted("See it with `roost status {}`.", agent.id));
         }
         arguments.has("--json") ? print_json(agent) : show(agent);
     }
@@ -102,5 +100,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"status", Topic::watch, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::status_verb

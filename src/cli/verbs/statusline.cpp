@@ -4,8 +4,7 @@
 #include "roost/ipc/client.h"
 #include "roost/util/json.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::statusline_verb {
 
 Exit run(const Arguments& arguments) {
     const Json reply = ipc::call("statusline", {{"styled", isatty(1) == 0 && !arguments.has("--plain")}});
@@ -23,5 +22,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"statusline", Topic::setup, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::statusline_verb

@@ -1,12 +1,10 @@
-#include <fmt/format.h>
-
 #include "roost/cli/removing.h"
 #include "roost/fleet/lifecycle.h"
 #include "roost/fleet/lookup.h"
 #include "roost/fleet/trash.h"
+#include "roost/util/format.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::stop_verb {
 
 /// The questions that the flags leave open and that have a subject.
 struct Questions {
@@ -34,11 +32,10 @@ void ask(fleet::RemovalRequest& request, const store::Record& record, Questions 
         return;
     }
     if (questions.tree) {
-        request.remove_worktree = console.confirm(fmt::format("Remove the tree of {}?", record.id), true) == true;
+        request.remove_worktree = console.confirm(formatted("Remove the tree of {}?", record.id), true) == true;
     }
     if (questions.branch && request.remove_worktree && rows[0].branch != fleet::Fate::none) {
-        request.remove_branch =
-            console.confirm(fmt::format("Delete the branch {}?", record.tree->branch), false) == true;
+        request.remove_branch = console.confirm(formatted("Delete the branch {}?", record.tree->branch), false) == true;
     }
 }
 
@@ -102,5 +99,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"stop", Topic::finish, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::stop_verb

@@ -3,8 +3,7 @@
 #include "roost/ipc/client.h"
 #include "roost/util/json.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::sub_verb {
 
 Exit await_answer(const std::string& id, Duration timeout, bool json) {
     try {
@@ -64,5 +63,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"sub", Topic::start, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::sub_verb

@@ -1,7 +1,6 @@
 #include "roost/cli/removing.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::sweep_verb {
 
 Exit run(const Arguments& arguments) {
     return plan_and_remove(fleet::RemovalRequest::Kind::sweep, arguments);
@@ -20,5 +19,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"sweep", Topic::finish, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::sweep_verb

@@ -5,8 +5,7 @@
 #include "roost/util/platform.h"
 #include "roost/workspace/spare_stock.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::tend_spares_verb {
 
 /// Even at low priority a checkout contends for the disk, so starts that are under way get a while to finish.
 void yield_to_starts() {
@@ -34,5 +33,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"tend-spares", Topic::internal, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::tend_spares_verb

@@ -1,8 +1,7 @@
 #include "roost/cli/verb.h"
 #include "roost/fleet/trash.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::tidy_trash_verb {
 
 Exit run(const Arguments& /*arguments*/) {
     fleet::tidy_trash(terminal_console());
@@ -15,5 +14,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"tidy-trash", Topic::internal, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::tidy_trash_verb

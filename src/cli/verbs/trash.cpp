@@ -1,13 +1,10 @@
 #include "roost/fleet/trash.h"
 
-#include <fmt/format.h>
-
 #include "roost/cli/removing.h"
 #include "roost/util/json.h"
 #include "roost/util/paths.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::trash_verb {
 
 using Items = std::vector<fleet::TrashItem>;
 
@@ -108,5 +105,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"trash", Topic::finish, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::trash_verb

@@ -1,11 +1,9 @@
-#include <fmt/format.h>
-
 #include "roost/cli/verb.h"
 #include "roost/fleet/removal.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::undo_verb {
 
 Exit run(const Arguments& arguments) {
     const Strings ids = fleet::undo(arguments.value("ID"), terminal_console());
@@ -17,7 +15,7 @@ Exit run(const Arguments& arguments) {
         print_line("brought back " + id);
     }
     std::fflush(stdout);
-    terminal_console().note(fmt::format("`roost resume {}` starts it again.", ids.size() == 1 ? ids[0] : "ID"));
+    terminal_console().note(formatted("`roost resume {}` starts it again.", ids.size() == 1 ? ids[0] : "ID"));
     return Exit::done;
 }
 
@@ -33,5 +31,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"undo", Topic::finish, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::undo_verb

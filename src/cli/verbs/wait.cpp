@@ -1,19 +1,19 @@
-#include <fmt/format.h>
-
 #include "roost/cli/verb.h"
 #include "roost/fleet/lookup.h"
 #include "roost/ipc/client.h"
+#include "roost/util/format.h"
 #include "roost/util/json.h"
 
-namespace roost::cli {
-namespace {
+namespace roost::cli::wait_verb {
 
 using store::State;
 
 /// An agent that has ended will reach no other state, so waiting for it is over too.
 bool is_settled(const store::AgentView& agent, const Strings& wanted) {
     const bool at_rest = agent.state != State::starting && agent.state != State::working;
-    return wanted.empty() ? at_rest : contains(wanted, store::name_of(agent.state)) || store::is_finished(agent.state);
+    return wanted.empty()
+               ? at_rest
+               : std::ranges::contains(wanted, store::name_of(agent.state)) || store::is_finished(agent.state);
 }
 
 void show(const std::vector<store::AgentView>& agents, bool json) {
@@ -21,7 +21,7 @@ void show(const std::vector<store::AgentView>& agents, bool json) {
         return print_json(agents);
     }
     for (const store::AgentView& agent : agents) {
-        print_line(fmt::format("{} {}", agent.id, store::name_of(agent.state)));
+        print_line(formatted("{} {}", agent.id, store::name_of(agent.state)));
     }
 }
 
@@ -30,7 +30,7 @@ Exit run(const Arguments& arguments) {
     std::ranges::transform(arguments.values("ID"), std::back_inserter(ids), fleet::resolve_id);
     const Strings wanted = arguments.has("--for") ? Strings{arguments.value("--for")} : Strings{};
     const auto reached = [&](const store::AgentView& agent) {
-        return wanted.empty() || contains(wanted, store::name_of(agent.state));
+        return wanted.empty() || std::ranges::contains(wanted, store::name_of(agent.state));
     };
     std::map<std::string, store::AgentView> settled;
     Strings pending;
@@ -40,7 +40,7 @@ Exit run(const Arguments& arguments) {
             if (is_settled(agent, wanted)) {
                 settled.insert_or_assign(agent.id, agent);
             } else if (!settled.contains(agent.id)) {
-                pending.push_back(fmt::format("{} is still {}", agent.id, store::name_of(agent.state)));
+                pending.push_back(formatted("{} is still {}", agent.id, store::name_of(agent.state)));
             }
         }
         terminal_console().progress(join(pending, ", "));
@@ -61,8 +61,8 @@ Exit run(const Arguments& arguments) {
     }
     if (arguments.has("--any") ? std::ranges::none_of(agents, reached) : !std::ranges::all_of(agents, reached)) {
         const std::string& id = std::ranges::find_if_not(agents, reached)->id;
-        throw Error(fmt::format("{} ended without being {}", id, wanted[0]),
-                    fmt::format("See why with `roost status {}`.", id));
+        throw Error(formatted("{} ended without being {}", id, wanted[0]),
+                    formatted("See why with `roost status {}`.", id));
     }
     return Exit::done;
 }
@@ -84,5 +84,4 @@ Verb describe() {
 
 const RegisteredVerb registered({"wait", Topic::talk, describe});
 
-} // namespace
-} // namespace roost::cli
+} // namespace roost::cli::wait_verb

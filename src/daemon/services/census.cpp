@@ -19,7 +19,7 @@ public:
     }
 };
 
-const RegisteredService registered{make_service<Census>};
+const RegisteredService census_service{make_service<Census>};
 
 } // namespace
 } // namespace roost::daemon

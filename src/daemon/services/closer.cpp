@@ -2,10 +2,9 @@
 
 #include <csignal>
 
-#include <fmt/format.h>
-
 #include "roost/daemon/service.h"
 #include "roost/store/fields.h"
+#include "roost/util/format.h"
 #include "roost/util/platform.h"
 
 namespace roost::daemon {
@@ -57,15 +56,15 @@ private:
     static void refuse_if_unfit(const Agent& agent, const Json& request) {
         const std::string& id = agent.record.id;
         if (agent.launching) {
-            throw Error(fmt::format("{} is still being started", id), "Try again in a moment.", Exit::blocked);
+            throw Error(formatted("{} is still being started", id), "Try again in a moment.", Exit::blocked);
         }
         if (request.value("only_if_idle", false) && agent.status.state != State::idle) {
-            throw Error(fmt::format("{} is {}, not idle", id, store::name_of(agent.status.state)),
-                        fmt::format("Wait for it with `roost wait {0}`, or end it with `roost kill {0}`.", id),
+            throw Error(formatted("{} is {}, not idle", id, store::name_of(agent.status.state)),
+                        formatted("Wait for it with `roost wait {0}`, or end it with `roost kill {0}`.", id),
                         Exit::blocked);
         }
         if (request.value("unless_watched", false) && agent.watched) {
-            throw Error(fmt::format("someone is watching {}", id), "", Exit::blocked);
+            throw Error(formatted("someone is watching {}", id), "", Exit::blocked);
         }
     }
 
@@ -155,7 +154,7 @@ private:
         for (const PeerPtr& peer : closing.waiters) {
             const std::string cause = closing.groups.empty() ? "tmux does not answer" : "its process does not end";
             ended ? peer->guard([&] { peer->reply(m_context.roster.get(id).view()); })()
-                  : peer->fail(Error(fmt::format("cannot close {}: {}", id, cause)));
+                  : peer->fail(Error(formatted("cannot close {}: {}", id, cause)));
         }
         return true;
     }
@@ -173,7 +172,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<Closer>};
+const RegisteredService closer_service{make_service<Closer>};
 
 } // namespace
 } // namespace roost::daemon

@@ -65,7 +65,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<Hooks>};
+const RegisteredService hooks_service{make_service<Hooks>};
 
 } // namespace
 } // namespace roost::daemon

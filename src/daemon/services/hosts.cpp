@@ -1,11 +1,10 @@
 // Lists the agents of other hosts beside our own, from one stream a host.
 
-#include <fmt/format.h>
-
 #include "roost/daemon/lookers.h"
 #include "roost/daemon/service.h"
 #include "roost/remote/follower.h"
 #include "roost/remote/rows.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
 namespace roost::daemon {
@@ -75,8 +74,8 @@ private:
         const std::size_t size = m_size + text.size() - (m_rows.contains(id) ? m_rows[id].size() : 0);
         if (size > remote::max_rows_size || (m_rows.size() == remote::max_rows && !m_rows.contains(id))) {
             keep_only({}); // or rows that it has since dropped could keep the next link from fitting too
-            throw Error(fmt::format("{} lists more than {} agents or {} about them", m_name, remote::max_rows,
-                                    format_size(remote::max_rows_size)));
+            throw Error(formatted("{} lists more than {} agents or {} about them", m_name, remote::max_rows,
+                                  format_size(remote::max_rows_size)));
         }
         m_size = size;
         m_rows[id] = std::move(text);
@@ -103,7 +102,7 @@ private:
         if (problem == std::exchange(m_problem, problem)) {
             return;
         }
-        std::fputs(fmt::format("{} {}\n", format_time(now()), problem).c_str(), stderr);
+        std::fputs(formatted("{} {}\n", format_time(now()), problem).c_str(), stderr);
         for (const auto& [id, text] : m_rows) {
             store::AgentView view = m_roster.remote().at(m_name + ":" + id);
             view.stale_since = view.stale_since != 0 ? view.stale_since : m_heard;
@@ -125,7 +124,7 @@ private:
             rows.append(rows.empty() ? "" : ",\n").append(text);
         }
         make_private_dir(saved_rows_file(m_name).parent_path());
-        write_file(saved_rows_file(m_name), fmt::format("{{\"heard\": {}, \"agents\": [\n{}]}}\n", m_heard, rows));
+        write_file(saved_rows_file(m_name), formatted("{{\"heard\": {}, \"agents\": [\n{}]}}\n", m_heard, rows));
     }
 
     /// A damaged file is only logged: the host will say it all again.
@@ -193,7 +192,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<Hosts>};
+const RegisteredService hosts_service{make_service<Hosts>};
 
 } // namespace
 } // namespace roost::daemon

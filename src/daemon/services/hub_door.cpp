@@ -12,7 +12,7 @@ void send_on(tmux::Link& link, const tmux::Client& client) {
         std::ranges::rotate(rows, std::ranges::find_if(rows, [&](const std::string& row) {
                                 return row.starts_with(client.session + " ");
                             }));
-        std::erase_if(rows, [](const std::string& row) { return contains(row, " " + std::string(tmux::hub_prefix)); });
+        std::erase_if(rows, [](const std::string& row) { return row.contains(" " + std::string(tmux::hub_prefix)); });
         if (rows.empty()) {
             return;
         }
@@ -40,7 +40,7 @@ public:
     }
 };
 
-const RegisteredService registered{make_service<HubDoor>};
+const RegisteredService hub_door_service{make_service<HubDoor>};
 
 } // namespace
 } // namespace roost::daemon

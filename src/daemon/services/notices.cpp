@@ -3,10 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <fmt/format.h>
-
 #include "roost/daemon/service.h"
 #include "roost/tmux/commands.h"
+#include "roost/util/format.h"
 #include "roost/util/unicode.h"
 
 namespace roost::daemon {
@@ -52,7 +51,7 @@ std::string verb_for(const Mark& before, const store::AgentView& agent) {
 std::string compose(std::vector<Notice> notices) {
     if (notices.size() == 1) {
         const Notice& only = notices[0];
-        return one_line(fmt::format("{} {}{}{}", only.id, only.verb, only.detail.empty() ? "" : ": ", only.detail),
+        return one_line(formatted("{} {}{}{}", only.id, only.verb, only.detail.empty() ? "" : ": ", only.detail),
                         notice_width);
     }
     std::ranges::stable_partition(notices, [](const Notice& notice) { return notice.verb == "is waiting"; });
@@ -63,14 +62,14 @@ std::string compose(std::vector<Notice> notices) {
         }
     }
     const std::size_t more = notices.size() - parts.size();
-    return join(parts, ", ") + (more > 0 ? fmt::format(", and {} more", more) : "");
+    return join(parts, ", ") + (more > 0 ? formatted(", and {} more", more) : "");
 }
 
 /// OSC 9, then a bell for terminals that do not know it. A terminal that is not reading misses it.
 void ring(const tmux::Client& client, const std::string& text) {
     const Fd terminal(open(client.name.c_str(), O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC));
     if (terminal && isatty(terminal.get()) != 0) {
-        loop::guarded([&] { write_all(terminal.get(), fmt::format("\x1b]9;{}\a\a", text), client.name); });
+        loop::guarded([&] { write_all(terminal.get(), formatted("\x1b]9;{}\a\a", text), client.name); });
     }
 }
 
@@ -157,7 +156,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<Notices>};
+const RegisteredService notices_service{make_service<Notices>};
 
 } // namespace
 } // namespace roost::daemon

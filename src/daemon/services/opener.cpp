@@ -1,11 +1,10 @@
 // Opens panes. The pane runs `roost enter`, which fetches its argv, folder and environment from here, so that none of
 // them passes through tmux or a file.
 
-#include <fmt/format.h>
-
 #include "roost/daemon/pane_log.h"
 #include "roost/daemon/service.h"
 #include "roost/tmux/commands.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 #include "roost/util/platform.h"
 
@@ -16,7 +15,7 @@ Strings on_death(const std::string& id) {
     // tmux runs this with its own environment, which may name other folders.
     Strings argv{"env"};
     for (const char* name : {"HOME", "PATH", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"}) {
-        argv.push_back(fmt::format("{}={}", name, env(name)));
+        argv.push_back(formatted("{}={}", name, env(name)));
     }
     append(argv, {platform::executable(), "wake", id});
     return argv;
@@ -67,7 +66,7 @@ private:
         m_context.roster.reload(id);
         Agent& agent = m_context.roster.get(id);
         if (store::is_live(agent.status.state)) {
-            throw Error(fmt::format("{} is already running", id), fmt::format("See it with `roost attach {}`.", id));
+            throw Error(formatted("{} is already running", id), formatted("See it with `roost attach {}`.", id));
         }
         m_context.roster.read_events(agent);
         agent.rules.reset();
@@ -140,8 +139,8 @@ private:
                 listing.panes.empty() ? tmux::unless_manual_size(line) : line,
                 [this, run, attempt](const tmux::Reply& reply) {
                     // The name may be taken, or a server whose last session ended may have been leaving just then.
-                    const bool worth_retry = reply.server_gone || contains(reply.error, "duplicate session") ||
-                                             contains(reply.error, "was lost");
+                    const bool worth_retry = reply.server_gone || reply.error.contains("duplicate session") ||
+                                             reply.error.contains("was lost");
                     worth_retry&& attempt < 3 && reply.output.empty() ? open(run, attempt + 1) : opened(run, reply);
                 });
         });
@@ -226,7 +225,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<Opener>};
+const RegisteredService opener_service{make_service<Opener>};
 
 } // namespace
 } // namespace roost::daemon

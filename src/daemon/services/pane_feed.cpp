@@ -82,7 +82,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<PaneFeed>};
+const RegisteredService pane_feed_service{make_service<PaneFeed>};
 
 } // namespace
 } // namespace roost::daemon

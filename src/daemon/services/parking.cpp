@@ -86,7 +86,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<Parking>};
+const RegisteredService parking_service{make_service<Parking>};
 
 } // namespace
 } // namespace roost::daemon

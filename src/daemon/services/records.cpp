@@ -127,7 +127,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<Records>};
+const RegisteredService records_service{make_service<Records>};
 
 } // namespace
 } // namespace roost::daemon

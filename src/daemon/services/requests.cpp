@@ -89,7 +89,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<Requests>};
+const RegisteredService requests_service{make_service<Requests>};
 
 } // namespace
 } // namespace roost::daemon

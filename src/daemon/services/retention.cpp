@@ -45,7 +45,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<Retention>};
+const RegisteredService retention_service{make_service<Retention>};
 
 } // namespace
 } // namespace roost::daemon

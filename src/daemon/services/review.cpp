@@ -242,7 +242,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<Review>};
+const RegisteredService review_service{make_service<Review>};
 
 } // namespace
 } // namespace roost::daemon

@@ -36,7 +36,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<Spares>};
+const RegisteredService spares_service{make_service<Spares>};
 
 } // namespace
 } // namespace roost::daemon

@@ -31,7 +31,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<Trash>};
+const RegisteredService trash_service{make_service<Trash>};
 
 } // namespace
 } // namespace roost::daemon

@@ -43,7 +43,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<Turns>};
+const RegisteredService turns_service{make_service<Turns>};
 
 } // namespace
 } // namespace roost::daemon

@@ -65,7 +65,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<Upkeep>};
+const RegisteredService upkeep_service{make_service<Upkeep>};
 
 } // namespace
 } // namespace roost::daemon

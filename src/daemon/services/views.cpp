@@ -2,10 +2,9 @@
 
 #include <csignal>
 
-#include <fmt/format.h>
-
 #include "roost/daemon/service.h"
 #include "roost/store/table.h"
+#include "roost/util/format.h"
 
 namespace roost::daemon {
 namespace {
@@ -19,14 +18,13 @@ public:
                 std::vector<Shown*> agents = everyone();
                 std::erase_if(agents,
                               [&](const Shown* agent) { return live_only && !store::is_live(agent->view.state); });
-                peer->reply_text(fmt::format(R"({{"damaged":{},"agents":{}}})", dump_json(damage()), array_of(agents)));
+                peer->reply_text(formatted(R"({{"damaged":{},"agents":{}}})", dump_json(damage()), array_of(agents)));
             }));
         });
         listener.handle("table", [this](const Json& request, const PeerPtr& peer) {
             const Page page{request.at("width").get<std::optional<std::size_t>>(), request.at("colour")};
-            when_current(peer->guard([this, peer, page] {
-                peer->reply({{"damaged", damage()}, {"table", table(page)}});
-            }));
+            when_current(
+                peer->guard([this, peer, page] { peer->reply({{"damaged", damage()}, {"table", table(page)}}); }));
         });
         listener.handle("get", [this](const Json& request, const PeerPtr& peer) { get(request, peer); });
         listener.handle("subscribe", [this](const Json& request, const PeerPtr& peer) { subscribe(request, peer); });
@@ -135,7 +133,7 @@ private:
             agent != nullptr ? agents.push_back(agent) : removed.push_back(id);
         }
         peer->reply_text(
-            fmt::format(R"({{"whole":{},"removed":{},"agents":{}}})", whole, dump_json(removed), array_of(agents)));
+            formatted(R"({{"whole":{},"removed":{},"agents":{}}})", whole, dump_json(removed), array_of(agents)));
     }
 
     void subscribe(const Json& request, const PeerPtr& peer) {
@@ -173,7 +171,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<Views>};
+const RegisteredService views_service{make_service<Views>};
 
 } // namespace
 } // namespace roost::daemon

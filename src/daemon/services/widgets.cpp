@@ -2,10 +2,9 @@
 
 #include "roost/daemon/widgets.h"
 
-#include <fmt/format.h>
-
 #include "roost/daemon/service.h"
 #include "roost/tmux/commands.h"
+#include "roost/util/format.h"
 #include "roost/util/paths.h"
 
 namespace roost::daemon {
@@ -16,7 +15,7 @@ std::string status_text(const StateCounts& counts, bool styled) {
     Strings parts;
     for (const State state : {State::waiting, State::working, State::idle, State::parked, State::failed, State::done}) {
         if (const auto count = counts.find(state); count != counts.end() && count->second > 0) {
-            const std::string part = fmt::format("{} {}", count->second, store::name_of(state));
+            const std::string part = formatted("{} {}", count->second, store::name_of(state));
             parts.push_back(styled && state == State::waiting ? "#[reverse] " + part + " #[noreverse]" : part);
         }
     }
@@ -122,7 +121,7 @@ private:
         StateCounts counted = counts();
         Values global{{{"", "roost_status"}, status_text(counted, true)}};
         for (const State state : {State::working, State::waiting, State::idle, State::parked}) {
-            global[{"", fmt::format("roost_{}", store::name_of(state))}] = std::to_string(counted[state]);
+            global[{"", formatted("roost_{}", store::name_of(state))}] = std::to_string(counted[state]);
         }
         std::map<std::string, Values> wanted;
         for (const std::string& socket : m_plugin_servers) {
@@ -185,7 +184,7 @@ private:
     }
 };
 
-const RegisteredService registered{make_service<Widgets>};
+const RegisteredService widgets_service{make_service<Widgets>};
 
 } // namespace
 } // namespace roost::daemon
