@@ -14,7 +14,6 @@
 namespace roost::workspace {
 namespace {
 
-using Paths = std::set<std::string>;
 
 /// Finds what writing a checkpoint's files would destroy, although no snapshot holds it.
 class Obstacles {
@@ -32,11 +31,11 @@ public:
         }
     }
 
-    Paths found;
+    std::set<std::string> found;
 
 private:
     fs::path m_top;
-    Paths m_saved;
+    std::set<std::string> m_saved;
 
     void clear_way(const git::Version& version) {
         fs::path path;
@@ -79,7 +78,7 @@ Strings outgrown_files(const git::Git& indexed, const Snapshot& present, const s
     if (present.skipped.empty()) {
         return {};
     }
-    Paths wanted;
+    std::set<std::string> wanted;
     for (const std::string& path : split(indexed.output({"ls-files", "-z"}), '\0')) {
         if (std::ranges::contains(present.skipped, path) && !std::ranges::contains(target.skipped, path)) {
             wanted.insert(path);
@@ -185,7 +184,7 @@ Restored restore_checkpoint(const RecordStore& objects, const store::Record& rec
     objects.give_back(target, present.head);
     const git::Git indexed = objects.git().with_env("GIT_INDEX_FILE", index);
     const git::Changes changes = git::list_changes(indexed, present.tree, target.tree);
-    Paths in_the_way = Obstacles(tree.path, changes).found;
+    std::set<std::string> in_the_way = Obstacles(tree.path, changes).found;
     for (const Strings& unsaved :
          {outgrown_files(indexed, present, target, changes), stripped_files(indexed, changes)}) {
         in_the_way.insert(unsaved.begin(), unsaved.end());
