@@ -36,7 +36,7 @@ bool mentions(const Strings& command, std::string_view placeholder) {
 }
 
 bool forks_elsewhere(const config::Adapter& adapter) {
-    return !adapter.fork.empty() && (adapter.moves || mentions(adapter.fork, "{transcript}"));
+    return !adapter.fork.empty() && adapter.fork_moves && (adapter.moves || mentions(adapter.fork, "{transcript}"));
 }
 
 bool conversation_is_known(const config::Adapter& adapter, const store::Record& record, const store::Status& status) {

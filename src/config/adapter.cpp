@@ -78,6 +78,7 @@ const std::vector<Key<Adapter>>& adapter_keys() {
         {"version", &A::version, "The version that these keys were tested with."},
         {"hooks", &A::hooks, "It reports through hooks, so `status` says when they are silent."},
         {"moves", &A::moves, "`resume` works in another directory than the conversation began in."},
+        {"fork_moves", &A::fork_moves, "`fork` may be run in another directory; otherwise a fork shares its folder."},
         {"rewinds", &A::rewinds, "`fork` takes a `{transcript}` that was cut short."},
         {"ambiguous", &A::ambiguous, "A pattern for tasks that it would read as a flag or a subcommand."},
         {"bang_guard", &A::bang_guard, "Text to put before a leading `!`, which would run a shell command."},

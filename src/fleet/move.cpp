@@ -1,6 +1,8 @@
 #include "roost/fleet/move.h"
 
 #include "roost/agents/conversation.h"
+#include "roost/agents/memory.h"
+#include "roost/agents/origin.h"
 #include "roost/config/adapter.h"
 #include "roost/fleet/adopt.h"
 #include "roost/fleet/checkpoints.h"
@@ -31,7 +33,14 @@ void check_movable(const config::Settings& settings, const store::Record& record
                               record.exec ? "a shell command" : record.agent),
                     hint);
     }
-    if (record.adopted && store::load_status(record.id).conversation.empty()) {
+    const store::Status status = store::load_status(record.id);
+    // Until its first turn, a fork is resumed by forking again.
+    if (!config::find_adapter(settings, record.agent).fork_moves && agents::recall(status, agents::Fact::blank) != 0 &&
+        !agents::load_origin(record.id).fork_source.empty()) {
+        throw Error(formatted("cannot move {}: it is a fork that has had no turn yet", record.id),
+                    formatted("Give it one with `roost send {} TEXT`.", record.id));
+    }
+    if (record.adopted && status.conversation.empty()) {
         throw Error(formatted("cannot move {}: roost does not know its conversation", record.id), hint);
     }
 }

@@ -121,12 +121,27 @@ void fork_it(const RealAgent& real) {
     write_file(tree_of(real, "a") / "notes", "uncommitted\n");
     real.ok({"fork", "a", "--name", "b"});
     real.ok({"wait", "b", "--timeout", "90"});
+    CHECK((tree_of(real, "b") == tree_of(real, "a")) == (real.name == "codex" || real.name == "opencode"));
+    CHECK((real.name != "codex" || real.roost({"move", "b", "--to", "new"}).err.contains("no turn yet")));
     real.ok({"park", "b"});
     REQUIRE(real.turn("b", "MOCK_HI") == "Mock answer 4.");
     CHECK(read_file(tree_of(real, "b") / "notes") == "uncommitted\n");
     wait_until("its own conversation", [&] { return !real.status("b")["conversation"].is_null(); });
     CHECK(real.status("b")["conversation"] != real.status("a")["conversation"]);
     CHECK(real.turn("a", "MOCK_HI") == "Mock answer 4.");
+}
+
+void move_the_fork(const RealAgent& real) {
+    const fs::path before = tree_of(real, "b");
+    real.ok({"move", "b", "--to", "new"});
+    STEP(real, "b", real.turn("b", "MOCK_HI") == "Mock answer 5.");
+    real.ok({"send", "b", "MOCK_WRITE"});
+    if (real.result("b").status == 2) {
+        real.ok({"answer", "b", "y"});
+    }
+    STEP(real, "b", real.result("b").out == "Tool finished.\n");
+    CHECK(fs::exists(tree_of(real, "b") / "mock.txt"));
+    CHECK_FALSE(fs::exists(before / "mock.txt"));
 }
 
 void keeps_conversation(const std::string& cli) {
@@ -136,6 +151,9 @@ void keeps_conversation(const std::string& cli) {
     draft(real);
     park_and_resume(real);
     fork_it(real);
+    if (cli == "codex") {
+        move_the_fork(real);
+    }
 }
 
 void tells_state(const std::string& cli) {

@@ -299,6 +299,10 @@ fork = ["sh", "-c", "cp ~/toy/$0 ~/toy/$1; exec toy resume $1", "{source}", "{co
     CHECK(turns_of(box, "a").size() == 1);
     CHECK(box.sh("git status --short; git rev-parse HEAD", string_at(box.status("a-fork"), "worktree")) == before);
     CHECK(box.sh("git status --short; git rev-parse HEAD", tree) == before);
+
+    append_file(box.home / ".config/roost/config.toml", "\nfork_moves = false\n");
+    REQUIRE(box.ok({"fork", "a"}) == "a-fork-2");
+    CHECK(box.status("a-fork-2")["worktree"] == tree.native());
 }
 
 TEST_CASE("the trust that roost wrote goes with the tree", "[turns]") {

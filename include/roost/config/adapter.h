@@ -37,6 +37,7 @@ struct Adapter {
     std::string version;
     bool hooks = false;
     bool moves = true;
+    bool fork_moves = true;
     bool rewinds = false;
 
     std::string ambiguous;
