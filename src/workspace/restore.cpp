@@ -14,7 +14,6 @@
 namespace roost::workspace {
 namespace {
 
-
 /// Finds what writing a checkpoint's files would destroy, although no snapshot holds it.
 class Obstacles {
 public:
