@@ -8,9 +8,18 @@ namespace {
 
 using Processes = std::map<pid_t, platform::ProcessInfo>;
 
+/// tmux runs hooks and status commands in a session's folder. Unlike panes, they stay in the server's own session.
+bool is_tmux_job(const platform::ProcessInfo& process, const Processes& processes) {
+    const auto leader = processes.find(process.session);
+    return process.pid != process.session && leader != processes.end() && leader->second.name == "tmux: server";
+}
+
 bool is_passing(const platform::ProcessInfo& user, const Processes& processes, const std::set<pid_t>& ending) {
     if (user.pid == getpid()) {
         return false;
+    }
+    if (is_tmux_job(user, processes)) {
+        return true;
     }
     std::set<pid_t> seen;
     for (auto at = processes.find(user.pid); at != processes.end() && seen.insert(at->first).second;

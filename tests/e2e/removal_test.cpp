@@ -1,6 +1,8 @@
+#include "roost/util/format.h"
 #include "roost/workspace/snapshot.h"
 #include "roost/workspace/trash.h"
 #include "roost/workspace/tree_check.h"
+#include "roost/workspace/tree_users.h"
 #include "support/catch.h"
 #include "support/removal.h"
 
@@ -257,6 +259,20 @@ TEST_CASE("Uncommitted work keeps a tree unless a saved commit holds exactly tha
     CHECK(git.output({"show", contents.staged + ":g"}) == "x\nstaged\n");
     box.play("echo later >>$W/n");
     CHECK(workspace::inspect_tree(record, how).obstacle);
+}
+
+TEST_CASE("A tmux hook in a tree is waited for and a pane there is not", "[removal]") {
+    const RemovalBox box;
+    box.start_tmux();
+    const fs::path tree = make_private_dir(box.root / "tree");
+    const auto user = [&] { return workspace::find_tree_users({tree}, {})[0]; };
+    box.sh("mkfifo ~/gate");
+    box.tmux({"run-shell", "-b", formatted("cd {}; cat ~/gate; :", shell_quote(tree.native()))});
+    wait_until("the hook", [&] { return user().has_value(); });
+    CHECK(user()->passing);
+    box.tmux({"new-session", "-d", "-c", tree, "cat"});
+    wait_until("the pane to count", [&] { return !user()->passing; });
+    box.sh(": >~/gate");
 }
 
 TEST_CASE("What is written after the last check stays in the trash", "[removal]") {

@@ -9,7 +9,7 @@ namespace roost::workspace {
 struct TreeUser {
     pid_t pid = 0;
     std::string name;
-    bool passing = false; ///< roost's own background work, or part of an agent that is being ended
+    bool passing = false; ///< background work of roost or tmux, or part of an agent that is being ended
 };
 
 /// For each tree, a process that stands in it or holds one of its files open; a lasting one if there is any.
