@@ -13,10 +13,10 @@ set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
   "ROOST_BINARY=\"$<TARGET_FILE:roost>\";ROOST_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
 
 # Tests tagged [carrier] run once on each carrier. The rest run as roost would choose.
-catch_discover_tests(roost_tests TEST_SPEC "~[carrier]~[.]" PROPERTIES TIMEOUT 300)
-catch_discover_tests(roost_tests TEST_SPEC "[carrier]~[.]" TEST_SUFFIX " (control)" PROPERTIES TIMEOUT 300)
+catch_discover_tests(roost_tests TEST_SPEC "~[carrier]~[.]" PROPERTIES TIMEOUT 900)
+catch_discover_tests(roost_tests TEST_SPEC "[carrier]~[.]" TEST_SUFFIX " (control)" PROPERTIES TIMEOUT 900)
 catch_discover_tests(roost_tests TEST_SPEC "~[.][carrier]" TEST_SUFFIX " (batch)"
-  PROPERTIES TIMEOUT 300 ENVIRONMENT ROOST_TEST_CARRIER=batch)
+  PROPERTIES TIMEOUT 900 ENVIRONMENT ROOST_TEST_CARRIER=batch)
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(roost_bench EXCLUDE_FROM_ALL ${bench_sources} support/sandbox.cpp support/ssh_host.cpp)
