@@ -133,8 +133,8 @@ TEST_CASE_METHOD(Asking, "an agent is not even asked about the tree that it stan
     person->wait_for("(y/n)");
     person->press({"Escape"});
     CHECK(outcome().ends_with("code 2"));
-    const Outcome own = inside(box, "boss", "cd /; roost stop --force");
-    INFO(own.out);
-    CHECK(own.out.contains("kept"));
-    CHECK(path_taken(box.status("boss").at("worktree").get<std::string>()));
+    CHECK_THAT(inside(box, "boss", "cd /; roost stop --dry-run").out, test::has("the tree that it stands in"));
+    // It may be ended before it can answer.
+    box.roost({"send", "boss", "run: cd /; roost stop --force"});
+    CHECK(path_taken(box.wait_for("boss", "stopped").at("worktree").get<std::string>()));
 }
