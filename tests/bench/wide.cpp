@@ -71,6 +71,11 @@ public:
         step(what, {key}, text);
     }
 
+    void close(const std::string& shown) const {
+        m_terminal.press({"q"});
+        wait_until("the popup to close", [&] { return !m_terminal.screen().contains(shown); });
+    }
+
 private:
     test::Terminal m_terminal;
     Timings& m_timings;
@@ -88,7 +93,7 @@ void time_keys(const Sandbox& box, Person& person, const std::string& id) {
                      box.status(id)["worktree"].get<std::string>(), id));
     person.menu("Key: the plan of a sweep", "s", "[y/N]");
     person.step("Key: sweep", {"y", "Enter"}, "Press a key");
-    person.press({"q"}, "[home]");
+    person.close("Press a key");
 }
 
 void time_dashboard(const Sandbox& box, Person& person, const std::string& id) {
@@ -108,7 +113,7 @@ void time_dashboard(const Sandbox& box, Person& person, const std::string& id) {
     person.step("Dashboard: undo", {"u"}, "✓ brought back");
     person.step("Dashboard: the plan of a sweep", {"s"}, "sweep 1 agent");
     person.step("Dashboard: sweep", {"y"}, "✓ Removed");
-    person.press({"q"}, "[home]");
+    person.close("? keys");
 }
 
 Timings time_everything(const Sandbox& box, const std::string& id) {

@@ -30,6 +30,13 @@ public:
         press({item});
     }
 
+    /// Until it has gone, it would take the next keys.
+    void close_popup() const {
+        wait_for("Press a key");
+        press({"q"});
+        wait_until("the popup to close", [&] { return !screen().contains("Press a key"); });
+    }
+
 private:
     std::string m_prefix;
 
@@ -70,8 +77,7 @@ TEST_CASE("the whole job runs from the keys", "[plugin][carrier]") {
     person.menu("s");
     person.wait_for("[y/N]");
     person.type("y\n");
-    person.wait_for("Press a key");
-    person.press({"q"});
+    person.close_popup();
     person.wait_for("<||>");
     CHECK(box.sh("git worktree list | wc -l; git branch --list 'roost/*'") == "1");
 
