@@ -1,6 +1,7 @@
 #include "roost/fleet/removal.h"
 
 #include "roost/agents/trust.h"
+#include "roost/fleet/checkpoints.h"
 #include "roost/fleet/hooks.h"
 #include "roost/fleet/limits.h"
 #include "roost/fleet/lookup.h"
@@ -293,8 +294,10 @@ private:
             row.kept.push_back(formatted("kept {}: {}", entry.record.tree->branch, done.branch_problem));
         }
         try {
-            Console quiet;
-            refresh_records(entry.takes_record ? Strings{row.id} : Strings{}, quiet);
+            if (Console quiet; entry.takes_record) {
+                await_checkpoints(row.id);
+                refresh_records({row.id}, quiet);
+            }
             workspace::finish_discard(entry);
         } catch (const std::exception& error) {
             row.failed = true;

@@ -247,6 +247,9 @@ private:
             return m_console.warn(formatted("{0} runs all the same; see `roost attach {0}`", m_record.id));
         }
         try {
+            if (m_launched) {
+                await_checkpoints(m_record.id);
+            }
             claim.undo();
         } catch (const std::exception& error) {
             m_console.warn(formatted("the next start will clean up after this one: {}", error.what()));

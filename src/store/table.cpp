@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 
 #include "roost/util/format.h"
 #include "roost/util/unicode.h"
@@ -61,19 +60,19 @@ std::vector<Row> agent_table(const std::vector<const AgentView*>& agents, Time t
         rows[0].push_back({title, Colour::dim});
     }
     // A parent is older than its children, which also rules out a cycle through a reused name.
-    std::set<std::string_view> seen;
-    std::multimap<std::string_view, const AgentView*> children;
+    std::map<std::string_view, const AgentView*> earlier;
+    std::multimap<const AgentView*, const AgentView*> children;
     for (const AgentView* agent : agents) {
-        children.emplace(seen.contains(agent->parent) ? std::string_view(agent->parent) : "", agent);
-        seen.insert(agent->id);
+        children.emplace(earlier[agent->parent], agent);
+        earlier[agent->id] = agent;
     }
-    const std::function<void(std::string_view, std::size_t)> add = [&](std::string_view parent, std::size_t depth) {
+    const auto add = [&](this const auto& add_below, const AgentView* parent, std::size_t depth) -> void {
         for (auto [child, end] = children.equal_range(parent); child != end; ++child) {
             rows.push_back(row_of(*child->second, depth, time));
-            add(child->second->id, depth + 1);
+            add_below(child->second, depth + 1);
         }
     };
-    add("", 0);
+    add(nullptr, 0);
     constexpr std::size_t request_column = 5;
     if (std::ranges::all_of(agents, [](const AgentView* agent) { return agent->insights.requests.empty(); })) {
         for (Row& row : rows) {

@@ -188,6 +188,26 @@ TEST_CASE("a secret reaches the agent and no file or argv or tmux log", "[lifecy
                     .contains(secret));
 }
 
+TEST_CASE("a record goes only after the checkpoint that is being taken", "[lifecycle]") {
+    const Sandbox box;
+    box.make_repository();
+    // The filter holds up each checkpoint, and then notes whether the record is still there.
+    box.sh(R"(c . .gitattributes 'f filter=slow'
+              git config filter.slow.clean '[ -z "$GIT_OBJECT_DIRECTORY" ] ||
+                  { sleep 0.5; ls ~/.local/state/roost/agents | wc -l >>~/records; }; cat')");
+    box.configure("setup = ['touch -d 2001-01-01 f']\n");
+    SECTION("after a launch that failed") {
+        box.sh("printf '#!/no/where\\n' >../bin/bad; chmod +x ../bin/bad; ! roost new --agent bad task");
+    }
+    SECTION("after a stop") {
+        box.ok({"new", "--name", "a", "--agent", "sleep", "99"});
+        box.ok({"stop", "a", "--force", "--worktree", "keep", "--delete"});
+    }
+    box.ok({"daemon", "stop"});
+    CHECK(read_file(box.home / "records") == "1\n1\n"); // at its start and at its end
+    CHECK(list_dir(state_dir() / "agents").empty());
+}
+
 TEST_CASE("a start that cannot work says why and leaves nothing", "[lifecycle][carrier]") {
     const Sandbox box;
     box.make_repository();

@@ -207,7 +207,7 @@ TEST_CASE("Ctrl-C during a checkout or a setup removes what was made", "[new]") 
     const StartBox box;
     bool at_terminal = true;
     SECTION("checkout") {
-        box.sh("c . .gitattributes 'f filter=x'; git config filter.x.smudge 'touch ~/reached; sleep 99'");
+        box.sh("c . .gitattributes 'f filter=x'; git config filter.x.smudge ': >~/reached; exec sleep 99'");
     }
     SECTION("setup") {
         box.configure("setup = ['sleep 99 &', 'touch made ~/reached; sleep 99']\n");

@@ -102,12 +102,16 @@ void check_keys(const std::string& input) {
 }
 
 void check_transcripts(const std::string& input) {
+    std::vector<Json> rows;
+    for (const std::string& line : split(input, '\n')) {
+        unless_refused([&] { rows.push_back(parse_json(line, "a row")); });
+    }
     for (const std::string& format : config::builtin_adapters()) {
         agents::TranscriptCursor cursor;
         const store::MessageSink sink = [](const store::Message& /*message*/) {};
-        for (const std::string& line : split(input, '\n')) {
+        for (const Json& row : rows) {
             agents::RowReport report(cursor, sink, 1);
-            unless_refused([&] { agents::row_reader(format)(parse_json(line, "a row"), report); });
+            unless_refused([&] { agents::row_reader(format)(row, report); });
         }
     }
 }

@@ -91,6 +91,20 @@ void wait_until(const std::string& what, const std::function<bool()>& condition,
     }
 }
 
+void stop_daemon_and_server(const Environment& environment, const fs::path& run_folder, const fs::path& socket) {
+    // A late event would start another daemon, and `kill-server` crashes on a control client that is half connected.
+    std::optional<FileLock> no_daemon;
+    wait_until("the daemon to stop", [&] {
+        if (path_taken(run_folder / "daemon.sock")) {
+            run({.argv = {roost_binary(), "daemon", "stop"}, .environment = environment, .timeout = 120s});
+        }
+        return !path_taken(run_folder) || (no_daemon = FileLock::try_lock(run_folder / "daemon.lock")).has_value();
+    });
+    if (path_taken(socket)) {
+        run({.argv = {"tmux", "-N", "-S", socket, "kill-server"}, .environment = environment, .timeout = 120s});
+    }
+}
+
 Sandbox::Sandbox()
     : m_carrier(env("ROOST_TEST_CARRIER") == "batch" ? "batch" : "control"), m_outer_environment(current_environment()),
       m_outer_dir(fs::current_path()) {
@@ -135,12 +149,7 @@ Sandbox::Sandbox()
 Sandbox::~Sandbox() {
     try {
         fs::current_path(m_outer_dir);
-        if (path_taken(run_dir() / "daemon.sock")) {
-            roost({"daemon", "stop"});
-        }
-        if (path_taken(tmux_socket())) {
-            run(command_of({"tmux", "-N", "-S", tmux_socket(), "kill-server"}, {}));
-        }
+        stop_daemon_and_server(current_environment(), run_dir(), tmux_socket());
         end_children();
         const std::string log = read_file_if_present(run_dir() / "daemon.log").value_or("");
         if (log.contains("Sanitizer") || log.contains("runtime error")) {

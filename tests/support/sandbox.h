@@ -13,6 +13,8 @@ fs::path source_dir();
 /// Polls until `condition` holds; throws, naming `what`, if it does not in time.
 void wait_until(const std::string& what, const std::function<bool()>& condition, Duration timeout = 30s);
 
+void stop_daemon_and_server(const Environment& environment, const fs::path& run_folder, const fs::path& socket);
+
 /// A scratch HOME and a private tmux server. While it lives it is also this process's environment and working
 /// directory, so library code and child processes both see it. At the end it stops the daemon and the server, and
 /// fails the test if any process is left.

@@ -11,6 +11,7 @@
 #include "roost/util/error.h"
 #include "roost/util/format.h"
 #include "roost/util/platform.h"
+#include "support/leaks.h"
 
 namespace roost::test {
 namespace {
@@ -56,7 +57,12 @@ SshHost::SshHost(const Sandbox& sandbox, const std::string& name, const std::str
 
 SshHost::~SshHost() {
     stop();
-    run({.argv = {"bash", "-c", "roost daemon stop; tmux -N kill-server"}, .environment = environment});
+    try {
+        stop_daemon_and_server(environment, home / ".local/state/roost/run",
+                               root / formatted("tmux-{}/default", getuid()));
+    } catch (const Error& error) {
+        report_leak(error.what());
+    }
 }
 
 void SshHost::write_configs(const std::string& login_shell) const {

@@ -29,6 +29,7 @@ bool has_own_tree(const store::Record& record);
 void hand_over_checkpoints(const std::string& from, const std::string& to);
 
 /// Waits until the turns that have ended have their checkpoints, so that the next turn's edits stay out of them.
+/// Also before a record is taken away: git would make its folder again.
 void await_checkpoints(const std::string& id);
 
 /// Throws with `Exit::blocked` if the agent, or another that works in its tree, is in the middle of a turn.
