@@ -61,8 +61,10 @@ TEST_CASE("what happens while the daemon is dead is not lost", "[daemon][carrier
 
     box.kill_daemon();
     box.sh("touch go");
-    wait_until("the exit to start the daemon",
-               [&] { return box.tmux({"display-message", "-p", "#{roost_status}"}).contains("1 failed"); });
+    wait_until("the exit to start the daemon", [&] {
+        box.tmux({"run-shell", "true"}); // tmux built with utempter can miss an exit until another child ends
+        return box.tmux({"display-message", "-p", "#{roost_status}"}).contains("1 failed");
+    });
     CHECK(box.status("b")["exit"] == 7);
 }
 
