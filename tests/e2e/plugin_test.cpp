@@ -13,6 +13,13 @@ std::string load_plugin() {
     return "run-shell " + shell_quote((source_dir() / "roost.tmux").native()) + "\n";
 }
 
+/// Until it has gone, it would take the next keys.
+void close_popup(const Terminal& person) {
+    person.wait_for("Press a key");
+    person.press({"q"});
+    wait_until("the popup to close", [&] { return !person.screen().contains("Press a key"); });
+}
+
 /// A person at a real client, in the session `home`.
 class Person : public Terminal {
 public:
@@ -28,13 +35,6 @@ public:
         key("G");
         wait_for("Sweep landed work");
         press({item});
-    }
-
-    /// Until it has gone, it would take the next keys.
-    void close_popup() const {
-        wait_for("Press a key");
-        press({"q"});
-        wait_until("the popup to close", [&] { return !screen().contains("Press a key"); });
     }
 
 private:
@@ -77,7 +77,7 @@ TEST_CASE("the whole job runs from the keys", "[plugin][carrier]") {
     person.menu("s");
     person.wait_for("[y/N]");
     person.type("y\n");
-    person.close_popup();
+    close_popup(person);
     person.wait_for("<||>");
     CHECK(box.sh("git worktree list | wc -l; git branch --list 'roost/*'") == "1");
 
@@ -212,8 +212,7 @@ TEST_CASE("a clone with no program offers to build it", "[plugin]") {
         person.wait_for("Build it now?");
         person.press({"y"});
         CHECK_THAT(person.wait_for("Press a key"), has(outcome));
-        person.press({"q"});
-        wait_until("the popup to close", [&] { return !person.screen().contains("Press a key"); });
+        close_popup(person);
     };
 
     accept_offer("A", "no compiler");
