@@ -20,18 +20,20 @@ Exit run(const Arguments& arguments) {
 }
 
 Verb describe() {
-    return {.summary = "Start another agent on a copy of a conversation",
-            .details = "Prints the copy's id. If the agent has a tree, the copy gets its own, with the same commits "
-                       "and uncommitted files. The original is left as it is.",
-            .parameters = {{"[ID]", id_help},
-                           {"[TASK]", "The copy's next turn"},
-                           {"--file FILE", "Read that turn from a file, or from stdin for -"},
-                           {"--name NAME", "The copy's id"},
-                           {"--no-worktree", "Work in the original's folder"},
-                           {"--attach", "Go to it once it runs"},
-                           {"--json", json_help}},
-            .example = "roost fork fix-login 'Try it with a cookie instead'",
-            .run = run};
+    return {
+        .summary = "Start another agent on a copy of a conversation",
+        .details =
+            "Prints the copy's id. If the agent has a tree, the copy gets its own, with the same commits and "
+            "uncommitted files. A copy of codex or opencode shares the folder instead. The original is left as it is.",
+        .parameters = {{"[ID]", id_help},
+                       {"[TASK]", "The copy's next turn"},
+                       {"--file FILE", "Read that turn from a file, or from stdin for -"},
+                       {"--name NAME", "The copy's id"},
+                       {"--no-worktree", "Work in the original's folder"},
+                       {"--attach", "Go to it once it runs"},
+                       {"--json", json_help}},
+        .example = "roost fork fix-login 'Try it with a cookie instead'",
+        .run = run};
 }
 
 const RegisteredVerb registered({"fork", Topic::start, describe});
